@@ -1,0 +1,94 @@
+"""The columns of the row batches that services pass to each other through the blob store."""
+
+import polars as pl
+
+from anp_contracts.messages.rows import Table
+from anp_contracts.vocabulary import Fuel
+
+FUEL = pl.Enum([fuel.value for fuel in Fuel])
+
+SCHEMAS: dict[Table, pl.Schema] = {
+    # One batch a file. `place` in the other tables is a row's position in it.
+    Table.PLACES: pl.Schema(
+        {
+            "uf": pl.String,  # two letters; null when the source names no state that exists
+            "municipality": pl.String,  # as written; null when absent
+            "rows": pl.Int64,  # accepted rows that name it
+        }
+    ),
+    # Accepted observations only, in order of station_key inside each batch.
+    Table.PRICES: pl.Schema(
+        {
+            "station_key": pl.Int64,
+            "fuel": FUEL,
+            "collected_on": pl.Date,
+            "price_milli": pl.Int32,
+            "raw_price": pl.String,
+            "purchase_price": pl.String,  # exact decimal text with a point
+            "brand": pl.String,
+            "place": pl.UInt32,
+        }
+    ),
+    Table.SUMMARIES: pl.Schema(
+        {
+            "scope": pl.String,
+            "region": pl.String,
+            "place": pl.UInt32,  # null for the country and the regions; a state's has no municipality
+            "fuel": FUEL,
+            "stations": pl.Int32,
+            "mean_milli": pl.Int32,
+            "min_milli": pl.Int32,
+            "max_milli": pl.Int32,
+            "deviation": pl.Float64,
+            "variation": pl.Float64,
+        }
+    ),
+    # One row a station: what the file says of it on its newest day, fuel rows before LPG rows.
+    # Text is trimmed, empty text is null, and names have their CPF masked.
+    Table.STATIONS: pl.Schema(
+        {
+            "station_key": pl.Int64,
+            "cnpj": pl.String,
+            "seen_on": pl.Date,  # the collection day; null for registries and the API
+            "lpg": pl.Boolean,
+            "legal_name": pl.String,
+            "trade_name": pl.String,
+            "street": pl.String,
+            "number": pl.String,
+            "complement": pl.String,
+            "district": pl.String,
+            "cep": pl.String,  # eight digits
+            "place": pl.UInt32,
+            # The rest comes from registries and the API only.
+            "brand": pl.String,
+            "simp_code": pl.String,
+            "authorisation": pl.String,
+            "authorised_on": pl.Date,
+            "branded_on": pl.Date,
+            "lpg_class": pl.String,
+        }
+    ),
+    # Every row that was not accepted: quarantined, duplicate or blank.
+    Table.QUARANTINE: pl.Schema(
+        {
+            "sheet": pl.String,  # null for a CSV
+            "row": pl.Int64,  # as a spreadsheet shows it
+            "reason": pl.String,
+            "cells": pl.String,  # a JSON object from header to raw cell text, in the file's column order
+        }
+    ),
+    Table.MUNICIPALITIES: pl.Schema({"ibge_code": pl.Int32, "uf": pl.String, "name": pl.String}),
+    # Coordinates that a source reports for a station. They stay text here: the geocoder judges them.
+    Table.POINTS: pl.Schema(
+        {
+            "station_key": pl.Int64,
+            "latitude": pl.String,
+            "longitude": pl.String,
+            "srid": pl.String,
+            "source_date": pl.Date,
+            "validation": pl.String,
+            "accuracy": pl.String,
+            "origin": pl.String,
+        }
+    ),
+}

@@ -1,0 +1,1 @@
+"""Station locations, and their review."""

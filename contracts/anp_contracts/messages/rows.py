@@ -1,0 +1,128 @@
+"""What a file turned out to hold."""
+
+from datetime import date
+from enum import StrEnum
+from uuid import NAMESPACE_URL, UUID, uuid5
+
+from pydantic import Field
+
+from anp_contracts.messages.base import ImportEvent, Sha256, Source, Value
+from anp_contracts.vocabulary import WORKERS, ErrorCode, Fuel, Kind
+
+
+class Table(StrEnum):
+    """What a batch holds. `anp_contracts.batches` gives the columns."""
+
+    PLACES = "places"
+    PRICES = "prices"
+    SUMMARIES = "summaries"
+    STATIONS = "stations"
+    QUARANTINE = "quarantine"
+    MUNICIPALITIES = "municipalities"
+    POINTS = "points"
+    BOUNDARIES = "boundaries"
+    ADDRESSES = "addresses"
+
+
+class Batch(Value):
+    """An Arrow IPC file in the blob store."""
+
+    table: Table
+    sha256: Sha256
+    rows: int
+
+
+class Dataset(Value):
+    """What a revision replaces."""
+
+    key: str = Field(description="Such as `weekly-stations/2026-06-07` or `fuel-registry`.")
+    kind: Kind
+    series: str = Field(description="Shared by the datasets that the gates may compare with each other.")
+    first_day: date | None = Field(default=None, description="The Sunday that opens its first survey week.")
+    last_day: date | None = Field(default=None, description="The Saturday that ends its last survey week.")
+
+
+class RowCounts(Value):
+    read: int = 0
+    accepted: int = 0
+    duplicate: int = 0
+    quarantined: int = 0
+    skipped: int = 0
+
+
+class Content(Value):
+    """The result of reading some bytes with one parser version."""
+
+    revision_id: UUID
+    parser_version: str
+    dataset: Dataset
+    rows: RowCounts
+    reasons: dict[str, int] = Field(default={}, description="Rows that were not accepted, by reason.")
+    nulled: dict[str, int] = Field(default={}, description="Bad optional values made null, by column.")
+    fuels: tuple[Fuel, ...] = ()
+    volume: float = Field(description="What the gates compare: accepted rows, or a CSV's median per survey week.")
+    batches: tuple[Batch, ...]
+
+    def batches_of(self, *tables: Table) -> list[Batch]:
+        return [batch for batch in self.batches if batch.table in tables]
+
+
+def revision_id(sha256: str, parser_version: str) -> UUID:
+    """The same bytes and parser version are the same revision, on every installation."""
+    return uuid5(NAMESPACE_URL, f"urn:anp-ingest:revision:{sha256}:{parser_version}")
+
+
+class ContentEvent(ImportEvent):
+    source: Source
+    content: Content
+
+
+class RowsParsed(ContentEvent):
+    """A file's accepted rows are in typed batches."""
+
+    topic = "rows.parsed"
+    producers = ("parser",)
+    consumers = ("resolver",)
+
+
+class RowsQuarantined(ContentEvent):
+    """Some of a file's rows were not accepted. Sent when the content has quarantine batches."""
+
+    topic = "rows.quarantined"
+    producers = ("parser",)
+    consumers = ("publisher",)
+
+
+class FileRecognised(ImportEvent):
+    """These bytes are already stored as a revision by this parser version, so they were not read again."""
+
+    topic = "file.recognised"
+    producers = ("parser",)
+    consumers = ("publisher",)
+
+    source: Source
+    revision_id: UUID
+
+
+class RowsResolved(ContentEvent):
+    """The directory knows a file's stations and places."""
+
+    topic = "rows.resolved"
+    producers = ("resolver",)
+    consumers = ("publisher",)
+
+    places: Batch | None = Field(description="The directory's `place_no` for each row of the places batch.")
+    unknown_municipality: int = Field(description="Accepted rows whose municipality matches no IBGE name.")
+
+
+class ImportFailed(ImportEvent):
+    """The import is over, and nothing of it shows."""
+
+    topic = "import.failed"
+    producers = WORKERS
+    consumers = ("publisher",)
+
+    code: ErrorCode
+    message: str
+    rows: RowCounts = RowCounts()
+    reasons: dict[str, int] = {}

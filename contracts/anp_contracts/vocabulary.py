@@ -1,0 +1,102 @@
+"""The public names: services, fuels, kinds of file, and why a row or a file is turned away."""
+
+from datetime import date, timedelta
+from enum import StrEnum
+
+WORKERS = ("discovery", "fetcher", "parser", "resolver", "publisher", "geocoder")
+"""The services that consume a queue."""
+SERVICES = (*WORKERS, "api")
+
+
+class Unit(StrEnum):
+    L = "L"
+    M3 = "M3"
+    KG_13 = "KG_13"
+
+
+class Fuel(StrEnum):
+    """A fuel's position is its number in the database, so a new one goes last."""
+
+    ETHANOL = "ETHANOL"
+    GASOLINE_REGULAR = "GASOLINE_REGULAR"
+    GASOLINE_ADDITIVED = "GASOLINE_ADDITIVED"
+    DIESEL_S500 = "DIESEL_S500"
+    DIESEL_S10 = "DIESEL_S10"
+    CNG = "CNG"
+    LPG_P13 = "LPG_P13"
+    DIESEL_S50 = "DIESEL_S50"
+
+    @property
+    def unit(self) -> Unit:
+        return {Fuel.CNG: Unit.M3, Fuel.LPG_P13: Unit.KG_13}.get(self, Unit.L)
+
+
+class Scope(StrEnum):
+    COUNTRY = "country"
+    REGION = "region"
+    STATE = "state"
+    CAPITAL = "capital"
+    MUNICIPALITY = "municipality"
+
+
+class Kind(StrEnum):
+    """What a file is, going by its content."""
+
+    WEEKLY_STATIONS = "weekly-stations"
+    WEEKLY_SUMMARY = "weekly-summary"
+    PRICE_HISTORY = "price-history"
+    FUEL_REGISTRY = "fuel-registry"
+    LPG_REGISTRY = "lpg-registry"
+    RESELLERS_API = "resellers-api"
+    MUNICIPALITIES = "municipalities"
+    BOUNDARIES = "boundaries"
+    PMQC = "pmqc"
+    CNEFE = "cnefe"
+
+
+class Reason(StrEnum):
+    """Why a row was not accepted."""
+
+    UNKNOWN_FUEL_LABEL = "unknown-fuel-label"
+    UNKNOWN_UNIT = "unknown-unit"
+    UNIT_MISMATCH = "unit-mismatch"
+    MISSING_PRICE = "missing-price"
+    INVALID_PRICE = "invalid-price"
+    ZERO_PRICE = "zero-price"
+    NEGATIVE_PRICE = "negative-price"
+    OVER_PRECISION = "over-precision"
+    OVER_RANGE = "over-range"
+    MISSING_CNPJ = "missing-cnpj"
+    CNPJ_MALFORMED = "cnpj-malformed"
+    CNPJ_CHECKSUM_INVALID = "cnpj-checksum-invalid"
+    MISSING_DATE = "missing-date"
+    INVALID_DATE = "invalid-date"
+    OUTSIDE_PERIOD = "outside-period"
+    FIELD_COUNT = "field-count"
+    DUPLICATE = "duplicate"
+    CONFLICTING_DUPLICATE = "conflicting-duplicate"
+    BLANK_ROW = "blank-row"
+
+
+class ErrorCode(StrEnum):
+    """Why an import failed."""
+
+    MALFORMED_ZIP = "malformed-zip"
+    MALFORMED_XML = "malformed-xml"
+    MISSING_SHEET = "missing-sheet"
+    UNKNOWN_HEADER = "unknown-header"
+    REPEATED_HEADER = "repeated-header"
+    MISSING_COLUMN = "missing-column"
+    NO_ROWS = "no-rows"
+    LIMIT_EXCEEDED = "limit-exceeded"
+    NOT_A_DATA_FILE = "not-a-data-file"
+    ADDRESS_REFUSED = "address-refused"
+    DOWNLOAD_FAILED = "download-failed"
+    INCOMPLETE_RUN = "incomplete-run"
+    COUNT_MISMATCH = "count-mismatch"
+    DISCARDED = "discarded"
+
+
+def survey_week(day: date) -> date:
+    """The Sunday that opens the survey week of `day`."""
+    return day - timedelta(days=day.isoweekday() % 7)
