@@ -26,7 +26,9 @@ class EditStation(Decision):
     consumers = ("resolver",)
 
     station_id: UUID
-    facts: dict[StationField, str] = Field(default={}, description="Empty text says that there is no such value.")
+    facts: dict[StationField, str] = Field(
+        default={}, description="Empty text says that there is no such value."
+    )
     release: tuple[StationField, ...] = Field(default=(), description="Fields that follow the sources again.")
 
 

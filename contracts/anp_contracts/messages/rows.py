@@ -60,7 +60,9 @@ class Content(Value):
     reasons: dict[str, int] = Field(default={}, description="Rows that were not accepted, by reason.")
     nulled: dict[str, int] = Field(default={}, description="Bad optional values made null, by column.")
     fuels: tuple[Fuel, ...] = ()
-    volume: float = Field(description="What the gates compare: accepted rows, or a CSV's median per survey week.")
+    volume: float = Field(
+        description="What the gates compare: accepted rows, or a CSV's median per survey week."
+    )
     batches: tuple[Batch, ...]
 
     def batches_of(self, *tables: Table) -> list[Batch]:

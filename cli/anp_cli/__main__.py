@@ -1,0 +1,3 @@
+from anp_cli.main import main
+
+main()

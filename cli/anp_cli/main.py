@@ -1,0 +1,74 @@
+"""The `anp` command. A command's module loads only when it runs, so that `anp --help` is instant."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+# name: (module in anp_cli.commands, its function or Typer app, summary)
+COMMANDS = {
+    "demo": ("demo", "demo", "Run the whole pipeline on generated files."),
+    "up": ("up", "up", "Start the local stack."),
+    "down": ("up", "down", "Stop the local stack, and keep its data."),
+    "scale": ("up", "scale", "Run more or fewer replicas of a service."),
+    "status": ("status", "status", "Show health, freshness and what needs a person."),
+    "discover": ("discover", "discover", "Read ANP's listings now."),
+    "resellers": ("resellers", "resellers", "Query ANP's resellers API now."),
+    "import": ("import_files", "import_files", "Import local files, and wait for the outcomes."),
+    "reprocess": ("import_files", "reprocess", "Read archived files again, with no download."),
+    "imports": ("imports", "app", "Look at imports and their rejected rows."),
+    "review": ("review", "app", "Decide on held imports."),
+    "revisions": ("revisions", "app", "List, compare and roll back revisions."),
+    "stations": ("stations", "app", "Show and correct stations."),
+    "municipalities": ("municipalities", "app", "Match municipality names to IBGE codes."),
+    "locations": ("locations", "app", "Load address data, and review station locations."),
+    "export": ("export", "app", "Write prices, summaries or stations to a file."),
+    "dlq": ("dlq", "app", "Look at, replay and discard dead letters."),
+    "backup": ("backup", "backup", "Save the database and the source files."),
+    "restore": ("backup", "restore", "Load a backup into an empty installation."),
+    "migrate": ("migrate", "migrate", "Prepare a database and a broker for this release."),
+    "run": ("run", "run", "Run one service in the foreground."),
+}
+PLAIN: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None, "pretty_exceptions_enable": False}
+
+
+class LazyCommands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        return TyperCommand(cmd_name, help=COMMANDS[cmd_name][2]) if cmd_name in COMMANDS else None
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, _, rest = super().resolve_command(ctx, args)
+        module, attribute, summary = COMMANDS[str(name)]
+        target = getattr(import_module(f"anp_cli.commands.{module}"), attribute)
+        holder = typer.Typer(**PLAIN)
+        if isinstance(target, typer.Typer):
+            holder.add_typer(target, name=name, help=summary, no_args_is_help=True)
+        else:
+            holder.command(name)(target)
+        return name, typer.main.get_group(holder).commands[str(name)], rest
+
+
+app = typer.Typer(cls=LazyCommands, no_args_is_help=True, **PLAIN)
+
+
+@app.callback()
+def anp() -> None:
+    """Brazil's official fuel prices and stations, checked row by row, in PostGIS."""
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        if os.environ.get("ANP_DEBUG"):
+            raise
+        from anp_cli.faults import explain
+
+        print(f"anp: {explain(error)}", file=sys.stderr)
+        sys.exit(1)

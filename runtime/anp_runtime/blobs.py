@@ -1,0 +1,69 @@
+"""A content-addressed store in a folder or in S3, for source bytes and for row batches."""
+
+import asyncio
+import hashlib
+import os
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Literal
+
+from obstore.store import LocalStore, from_url
+
+Shelf = Literal["sources", "batches"]
+"""Sources are kept for good. Batches can be made again from them."""
+
+
+def blob_key(shelf: Shelf, sha256: str) -> str:
+    return f"{shelf}/{sha256[:2]}/{sha256}"
+
+
+def checksum(content: bytes | Path) -> str:
+    if isinstance(content, bytes):
+        return hashlib.sha256(content).hexdigest()
+    with content.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _flush(path: Path) -> None:
+    """obstore renames a file into place but does not sync it, and an event is about to say that it is there."""
+    for each in (path, path.parent):
+        descriptor = os.open(each, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+class Blobs:
+    def __init__(self, url: str) -> None:
+        self.store = from_url(url, mkdir=True) if url.startswith("file:") else from_url(url)
+        self._folder = self.store.prefix if isinstance(self.store, LocalStore) else None
+
+    async def put(self, shelf: Shelf, content: bytes | Path, sha256: str | None = None) -> str:
+        """Store durably, and return the checksum. Pass `sha256` if it is known already."""
+        sha256 = sha256 or await asyncio.to_thread(checksum, content)
+        key = blob_key(shelf, sha256)
+        await self.store.put_async(key, content, max_concurrency=2)
+        if self._folder:
+            await asyncio.to_thread(_flush, self._folder / key)
+        return sha256
+
+    async def get(self, shelf: Shelf, sha256: str) -> bytes:
+        result = await self.store.get_async(blob_key(shelf, sha256))
+        return bytes(await result.bytes_async())
+
+    @asynccontextmanager
+    async def on_disk(self, shelf: Shelf, sha256: str) -> AsyncIterator[Path]:
+        """A path to read the blob from, valid inside the block. Raises FileNotFoundError if there is no blob."""
+        key = blob_key(shelf, sha256)
+        if self._folder:
+            await self.store.head_async(key)
+            yield self._folder / key
+            return
+        with tempfile.NamedTemporaryFile(prefix="anp-") as file:
+            async for chunk in await self.store.get_async(key):
+                file.write(chunk)
+            file.flush()
+            yield Path(file.name)

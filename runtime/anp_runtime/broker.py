@@ -1,0 +1,83 @@
+"""A service's connection to RabbitMQ: confirmed, persistent publishing, and bounded consuming."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from aio_pika.abc import AbstractIncomingMessage
+from faststream import AckPolicy
+from faststream.rabbit import Channel, RabbitBroker, RabbitExchange, RabbitQueue
+from faststream.rabbit.message import RabbitMessage
+
+from anp_contracts.messages.catalogue import MESSAGES
+from anp_runtime.topology import EXCHANGE
+
+
+@dataclass(frozen=True)
+class Envelope:
+    """A message as the broker carries it, whether or not it can be decoded."""
+
+    topic: str
+    headers: dict[str, Any]
+    body: bytes
+
+
+class Broker:
+    def __init__(self, url: str, service: str) -> None:
+        self._stream = RabbitBroker(
+            url,
+            app_id=f"anp-{service}",
+            default_channel=Channel(on_return_raises=True),
+            fail_fast=False,
+            reconnect_interval=1,
+            graceful_timeout=20,
+            logger=None,
+            apply_types=False,
+        )
+
+    def consume(self, queue: str, prefetch: int, handle: Callable[[Envelope], Awaitable[None]]) -> None:
+        """A message is acknowledged when `handle` returns, and goes back to the queue if it raises."""
+
+        async def envelope(message: RabbitMessage) -> Envelope:
+            raw: AbstractIncomingMessage = message.raw_message
+            return Envelope(raw.routing_key or "", dict(raw.headers), raw.body)
+
+        async def receive(delivered: Any) -> None:
+            await handle(delivered)
+
+        self._stream.subscriber(
+            RabbitQueue(queue, declare=False),
+            channel=Channel(prefetch_count=prefetch),
+            ack_policy=AckPolicy.NACK_ON_ERROR,
+            decoder=envelope,
+            no_reply=True,
+        )(receive)
+
+    async def publish(self, exchange: str, envelope: Envelope, expiry: float | None = None) -> None:
+        """Returns once the broker has the message on disk."""
+        # An event that only outside programs consume may have no queue at all.
+        mandatory = exchange != EXCHANGE or bool(MESSAGES[envelope.topic].consumers)
+        await self._stream.publish(
+            envelope.body,
+            exchange=RabbitExchange(exchange, declare=False),
+            routing_key=envelope.topic,
+            headers=envelope.headers,
+            content_type="application/json",
+            persist=True,
+            mandatory=mandatory,
+            expiration=expiry,
+            timeout=15,
+        )
+
+    async def inspect(self, queue: str) -> tuple[int, int]:
+        """How many messages wait in a queue, and how many consumers it has."""
+        declared = await self._stream.declare_queue(RabbitQueue(queue, declare=False))
+        state = await declared.declare(timeout=3)
+        return state.message_count or 0, state.consumer_count or 0
+
+    async def start(self) -> None:
+        await self._stream.start()
+
+    async def stop(self) -> None:
+        """Lets the messages in hand finish."""
+        await self._stream.stop()

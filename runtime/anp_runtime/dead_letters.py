@@ -1,0 +1,87 @@
+"""A service's dead letters.
+
+They move from its dead-letter queue into a table. There an operator can look without consuming anything,
+and a replay or a discard is one transaction with its audit record.
+"""
+
+from contextlib import suppress
+from hashlib import sha256
+from uuid import UUID
+
+from anp_contracts.errors import Refused
+from anp_contracts.messages.base import Import, ImportEvent, Message
+from anp_contracts.messages.dead_letters import DeadLetterDecision, ImportStuck, ReplayDeadLetters
+from anp_contracts.messages.intake import SubmitFiles
+from anp_contracts.messages.rows import ImportFailed
+from anp_contracts.vocabulary import ErrorCode
+from anp_runtime.broker import Envelope
+from anp_runtime.database import Queries
+from anp_runtime.delivery import Undecodable, dataset_of, decode, wait_out_outage
+from anp_runtime.topology import CRASH_LIMIT, work_queue
+from anp_runtime.work import Context, Work
+
+sql = Queries(__file__)
+
+CRASHED = "the service died or lost the broker every time that it took this message"
+
+
+def _decoded(envelope: Envelope) -> Message | None:
+    with suppress(Undecodable):
+        return decode(envelope)
+    return None
+
+
+def _imports_of(message: Message | None) -> list[Import]:
+    if isinstance(message, SubmitFiles):
+        return [file.import_ for file in message.files]
+    return [message.import_] if isinstance(message, ImportEvent) else []
+
+
+async def park(context: Context, envelope: Envelope) -> None:
+    await wait_out_outage(context.pool)
+    message, headers = _decoded(envelope), envelope.headers
+    attempts = headers.get("anp-attempts")
+    imports = _imports_of(message)
+    async with context.transaction() as tx:
+        parked = await tx.db.fetchval(
+            sql.park,
+            context.service,
+            message.message_id if message else UUID(bytes=sha256(envelope.body).digest()[:16]),
+            envelope.topic.replace("\x00", ""),
+            {
+                key: headers[key]
+                for key in ("anp-version", "traceparent")
+                if isinstance(headers.get(key), str | int)
+            },
+            envelope.body,
+            [each.import_id for each in imports],
+            dataset_of(message) if message else None,
+            attempts if isinstance(attempts, int) else CRASH_LIMIT,
+            str(headers.get("anp-first-error", CRASHED)),
+            str(headers.get("anp-last-error", CRASHED)),
+        )
+        if parked and not isinstance(message, ImportStuck):
+            for each in imports:
+                tx.emit(ImportStuck(import_=each))
+
+
+async def decide(command: DeadLetterDecision, work: Work) -> None:
+    if command.service != work.service:
+        return
+    replay = isinstance(command, ReplayDeadLetters)
+    verb = "replayed" if replay else "discarded"
+    async with work.commit() as tx:
+        letters = await tx.db.fetch(
+            sql.settle_letters, work.service, command.letter_ids, verb, command.by, command.reason
+        )
+        if not letters:
+            raise Refused(f"The {work.service} has no such dead letter waiting. See `anp dlq list`.")
+        for letter in letters:
+            envelope = Envelope(letter["topic"], letter["headers"], letter["body"])
+            if replay:
+                tx.outgoing.append((work_queue(work.service), envelope))
+            elif not isinstance(message := _decoded(envelope), ImportFailed):
+                text = f"{command.by} discarded its dead letter: {command.reason}"
+                for each in _imports_of(message):
+                    tx.emit(ImportFailed(import_=each, code=ErrorCode.DISCARDED, message=text))
+        tx.answer = f"{work.service}: {len(letters)} {verb}."

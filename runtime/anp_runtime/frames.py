@@ -1,0 +1,18 @@
+"""Row batches as polars frames."""
+
+import io
+
+import polars as pl
+
+from anp_contracts.messages.rows import Batch, Table
+from anp_runtime.blobs import Blobs
+
+
+async def read_batch(blobs: Blobs, batch: Batch) -> pl.DataFrame:
+    return pl.read_ipc(await blobs.get("batches", batch.sha256))
+
+
+async def write_batch(blobs: Blobs, table: Table, frame: pl.DataFrame) -> Batch:
+    file = io.BytesIO()
+    frame.write_ipc(file)
+    return Batch(table=table, sha256=await blobs.put("batches", file.getvalue()), rows=frame.height)

@@ -1,0 +1,89 @@
+"""Brings a database up to this release: roles, schemas and every service's migrations."""
+
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+from pogo_core.migration import topological_sort
+from pogo_core.util import sql as pogo
+
+from anp_contracts.errors import AnpError
+from anp_contracts.vocabulary import SERVICES
+from anp_runtime.database import Connection, connect, lock
+
+ACCOUNTS = (*SERVICES, "operator", "reader")
+"""Each is a group role, `anp_NAME`, that holds its rights, and a login that belongs to one database."""
+
+
+def login(database: str, account: str) -> str:
+    return f"{database}_{account}_login"
+
+
+def account_url(admin_url: str, account: str, password: str) -> str:
+    parts = urlsplit(admin_url)
+    user = quote(login(parts.path.lstrip("/"), account), safe="")
+    return parts._replace(
+        netloc=f"{user}:{quote(password, safe='')}@{parts.netloc.rpartition('@')[2]}"
+    ).geturl()
+
+
+async def _run(db: Connection, template: str, *values: str) -> None:
+    """Statements about roles take no parameters, so the server quotes the values."""
+    await db.execute(await db.fetchval("SELECT format($1, VARIADIC $2::text[])", template, values))
+
+
+async def _create_roles(db: Connection, passwords: Mapping[str, str]) -> None:
+    database, admin = await db.fetchrow("SELECT current_database(), current_user") or ("", "")
+    existing = {row["rolname"] for row in await db.fetch("SELECT rolname FROM pg_roles")}
+    await _run(db, "REVOKE ALL ON DATABASE %I FROM PUBLIC", database)
+    # Compiling a plan takes longer than any of these queries, and the views' estimates would ask for it.
+    await _run(db, "ALTER DATABASE %I SET jit = off", database)
+    for account in ACCOUNTS:
+        group, user = f"anp_{account}", login(database, account)
+        for role in (group, user):
+            if role not in existing:
+                await _run(db, "CREATE ROLE %I", role)
+        await _run(db, "ALTER ROLE %I LOGIN PASSWORD %L", user, passwords[account])
+        await _run(db, "GRANT %I TO %I, %I", group, user, admin)
+        await _run(db, "GRANT CONNECT, TEMPORARY ON DATABASE %I TO %I", database, user)
+    await db.execute("GRANT anp_reader TO anp_operator")
+    for service in SERVICES:
+        await _run(db, "GRANT anp_operator TO %I", f"anp_{service}")
+
+
+async def migrate(admin_url: str, passwords: Mapping[str, str]) -> list[str]:
+    """Apply what is missing, all or nothing, and name it. Any number of callers may run at once.
+
+    A service's migrations run as its own role, which so owns what they create.
+    """
+    db = await connect(admin_url)
+    try:
+        async with db.transaction():
+            await lock(db, "migrate")
+            await _create_roles(db, passwords)
+            await pogo.ensure_pogo_sync(db)
+            owners = {}
+            for package in ("runtime", *SERVICES):
+                spec = find_spec(f"anp_{package}")
+                if spec and spec.origin and (folder := Path(spec.origin).with_name("migrations")).is_dir():
+                    found = await pogo.read_migrations(folder, db, schema_name="anp")
+                    owners |= dict.fromkeys(sorted(found, key=lambda each: each.id), package)
+            if unknown := await pogo.get_applied_migrations(db, schema_name="anp") - {
+                each.id for each in owners
+            }:
+                raise AnpError(
+                    f"A newer release migrated this database ({min(unknown)}). Upgrade anp-ingest."
+                )
+            missing = [
+                each for each in topological_sort([each.load() for each in owners]) if not each.applied
+            ]
+            for each in missing:
+                if owners[each] != "runtime":
+                    await _run(db, "SET LOCAL ROLE %I", f"anp_{owners[each]}")
+                await each.apply(db)
+                await db.execute("RESET ROLE")
+                await pogo.migration_applied(db, each.id, each.hash, schema_name="anp")
+        return [each.id for each in missing]
+    finally:
+        await db.close()

@@ -1,0 +1,44 @@
+"""State and outgoing messages commit together. A relay then hands the messages to the broker."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from anp_contracts.messages.base import Message
+from anp_runtime.broker import Broker, Envelope
+from anp_runtime.database import Connection, Pool, Queries
+from anp_runtime.telemetry import trace_headers
+from anp_runtime.topology import EXCHANGE, headers_of
+
+sql = Queries(__file__)
+
+
+@dataclass
+class Transaction:
+    db: Connection
+    outgoing: list[tuple[str, Envelope]] = field(default_factory=list)
+    answer: str | None = None
+    """For a command: what to tell the person who sent it."""
+
+    def emit(self, message: Message) -> None:
+        """Send a message if, and when, this transaction commits."""
+        headers = headers_of(message) | trace_headers(message)
+        self.outgoing.append((EXCHANGE, Envelope(message.topic, headers, message.model_dump_json().encode())))
+
+
+async def store(service: str, tx: Transaction) -> None:
+    if tx.outgoing:
+        rows = [(service, exchange, each.topic, each.headers, each.body) for exchange, each in tx.outgoing]
+        await tx.db.executemany(sql.add_to_outbox, rows)
+
+
+async def relay(service: str, pool: Pool, broker: Broker) -> bool:
+    """Publish some waiting messages, and say if there were any. A crash here sends them again."""
+    async with pool.acquire() as db, db.transaction():
+        rows = await db.fetch(sql.take_from_outbox, service)
+        await asyncio.gather(
+            *(
+                broker.publish(row["exchange"], Envelope(row["topic"], row["headers"], row["body"]))
+                for row in rows
+            )
+        )
+    return bool(rows)

@@ -1,0 +1,143 @@
+"""A service: its handlers and jobs, and the process that runs them.
+
+service = Service("resolver")
+
+@service.on(RowsParsed)
+async def resolve(event: RowsParsed, work: Work) -> None:
+    async with work.commit() as tx:
+        tx.emit(RowsResolved(...))
+"""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.types import ASGIApp
+
+from anp_contracts.errors import AnpError
+from anp_contracts.messages.base import Message
+from anp_contracts.messages.dead_letters import DiscardDeadLetters, ReplayDeadLetters
+from anp_contracts.vocabulary import WORKERS
+from anp_runtime import dead_letters, outbox, telemetry
+from anp_runtime.blobs import Blobs
+from anp_runtime.broker import Broker
+from anp_runtime.database import create_pool
+from anp_runtime.delivery import Deliveries, Handler
+from anp_runtime.health import HEARTBEAT_SECONDS, Health
+from anp_runtime.jobs import Job, Step
+from anp_runtime.settings import ServiceSettings
+from anp_runtime.topology import dead_queue, work_queue
+from anp_runtime.work import Context, Work
+
+M = TypeVar("M", bound=Message)
+
+
+@dataclass
+class Service:
+    name: str
+    prefetch: int = 1
+    """How many messages one replica handles at once."""
+    pool_size: int = 5
+    web: Callable[[Context], ASGIApp] | None = None
+    """Builds an app to serve beside the health routes."""
+    resources: list[Callable[[Context], AbstractAsyncContextManager[object]]] = field(default_factory=list)
+    """Entered before the first message, and left after the last."""
+    handlers: dict[type[Message], Handler] = field(default_factory=dict)
+    jobs: list[Job] = field(default_factory=list)
+
+    def on(self, kind: type[M]) -> Callable[[Callable[[M, Work], Awaitable[None]]], Handler]:
+        def register(handler: Callable[[M, Work], Awaitable[None]]) -> Handler:
+            self.handlers[kind] = handler
+            return handler
+
+        return register
+
+    def job(self, every: float) -> Callable[[Step], Job]:
+        """Every replica runs every job, so a job that must run once takes a lock."""
+
+        def register(step: Step) -> Job:
+            self.jobs.append(Job(step, every))
+            return self.jobs[-1]
+
+        return register
+
+    def run(self) -> None:
+        """Serve until SIGTERM or SIGINT. Outages are waited out, at start too."""
+        settings = ServiceSettings()
+        try:
+            listener = socket.create_server((settings.http_host, settings.http_port))
+        except OSError as error:
+            raise AnpError(
+                f"Cannot listen on port {settings.http_port}: {error}. Set ANP_HTTP_PORT."
+            ) from None
+        url = f"http://{settings.http_host}:{listener.getsockname()[1]}"
+        app = Starlette(lifespan=partial(self._running, settings, url))
+        config = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            lifespan="on",
+            timeout_graceful_shutdown=5,
+        )
+        uvicorn.Server(config).run([listener])
+
+    @asynccontextmanager
+    async def _running(self, settings: ServiceSettings, url: str, app: Starlette) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            stack.callback(telemetry.configure(self.name, settings.log_level).shutdown)
+            pool = await create_pool(settings.database_url, self.pool_size)
+            stack.callback(pool.terminate)
+            broker = Broker(settings.broker_url, self.name) if self.name in WORKERS else None
+
+            async def relay_outbox(context: Context) -> bool:
+                return broker is not None and await outbox.relay(context.service, context.pool, broker)
+
+            # Each commit wakes the relay. The timer only finds what a replica that died left behind.
+            relay = Job(relay_outbox, every=2)
+            context = Context(self.name, settings, pool, Blobs(settings.blob_url), relay.wake)
+            health = Health(context, broker, url)
+            app.router.routes.extend(health.routes())
+            if self.web:
+                app.mount("", self.web(context))
+            for resource in self.resources:
+                await stack.enter_async_context(resource(context))
+
+            async def work() -> None:
+                if broker:
+                    await self._consume(context, broker)
+                telemetry.log.info("started", url=url)
+                jobs = [Job(health.heartbeat, HEARTBEAT_SECONDS), relay, *self.jobs]
+                await asyncio.gather(*(job.run(context) for job in jobs))
+
+            working = asyncio.create_task(work())
+            yield
+            with suppress(Exception):
+                if broker:
+                    async with asyncio.timeout(25):
+                        await broker.stop()
+            working.cancel()
+            await asyncio.wait([working], timeout=2)
+            with suppress(Exception):
+                await health.sign_off()
+
+    async def _consume(self, context: Context, broker: Broker) -> None:
+        handlers = dict.fromkeys((ReplayDeadLetters, DiscardDeadLetters), dead_letters.decide) | self.handlers
+        broker.consume(work_queue(self.name), self.prefetch, Deliveries(context, broker, handlers).receive)
+        broker.consume(dead_queue(self.name), 1, partial(dead_letters.park, context))
+        while True:
+            try:
+                return await broker.start()
+            except Exception as error:
+                telemetry.log.warning(
+                    f"cannot consume yet; has `anp migrate` run? {telemetry.describe(error)}"
+                )
+                with suppress(Exception):
+                    await broker.stop()
+                await asyncio.sleep(1)

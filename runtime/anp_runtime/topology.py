@@ -1,0 +1,84 @@
+"""The broker's exchanges and queues, who may use them, and how a message looks on the wire.
+
+    anp (topic) ──> anp.S (queue) ──delivery limit──> anp.S.dead (queue) ──> the dead-letter table
+                      ^     └──────retries spent─────────^
+    anp.S (fanout) ───┘ <──expiry── anp.S.retry (queue)
+
+Each of a service's three queues has a fanout exchange of its own name, so a message keeps its routing key.
+"""
+
+import re
+from typing import Any
+
+import aio_pika
+
+from anp_contracts.messages.base import Message
+from anp_contracts.messages.catalogue import MESSAGES
+from anp_contracts.vocabulary import WORKERS
+
+EXCHANGE = "anp"
+CRASH_LIMIT = 20
+"""Deliveries that end with no answer before the broker gives up on a message. Retries are counted apart."""
+
+
+def work_queue(service: str) -> str:
+    return f"anp.{service}"
+
+
+def retry_queue(service: str) -> str:
+    return f"anp.{service}.retry"
+
+
+def dead_queue(service: str) -> str:
+    return f"anp.{service}.dead"
+
+
+def headers_of(message: Message) -> dict[str, Any]:
+    return {"anp-version": message.version}
+
+
+def permissions(account: str) -> dict[str, str]:
+    """RabbitMQ's patterns for one account. `topics` limits what it may write to the shared exchange."""
+    own = re.escape(work_queue(account)) + r"(\.retry|\.dead)?"
+    topics = "|".join(re.escape(topic) for topic, kind in MESSAGES.items() if account in kind.producers)
+    return {
+        "configure": "^$",
+        "read": f"^{own}$",
+        "write": f"^({EXCHANGE}|{own})$",
+        "topics": f"^({topics})$",
+    }
+
+
+def _dead_lettering_to(exchange: str) -> dict[str, Any]:
+    return {
+        "x-dead-letter-exchange": exchange,
+        "x-dead-letter-strategy": "at-least-once",
+        "x-overflow": "reject-publish",
+    }
+
+
+async def declare(broker_url: str) -> None:
+    """Create everything before any service starts, so that no message finds its queue missing."""
+    async with await aio_pika.connect(broker_url) as connection:
+        channel = await connection.channel()
+        shared = await channel.declare_exchange(EXCHANGE, aio_pika.ExchangeType.TOPIC, durable=True)
+        for service in WORKERS:
+            queues: dict[str, dict[str, Any]] = {
+                dead_queue(service): {"x-delivery-limit": -1},
+                work_queue(service): {
+                    "x-delivery-limit": CRASH_LIMIT,
+                    **_dead_lettering_to(dead_queue(service)),
+                },
+                retry_queue(service): _dead_lettering_to(work_queue(service)),
+            }
+            for name, arguments in queues.items():
+                queue = await channel.declare_queue(
+                    name, durable=True, arguments={"x-queue-type": "quorum", **arguments}
+                )
+                await queue.bind(
+                    await channel.declare_exchange(name, aio_pika.ExchangeType.FANOUT, durable=True)
+                )
+                if name == work_queue(service):
+                    for topic, kind in MESSAGES.items():
+                        if service in kind.consumers:
+                            await queue.bind(shared, topic)
