@@ -41,7 +41,7 @@ class Health:
                 consumers = 0
             self.checks["consumer"] = consumers > 0
         try:
-            row = await context.pool.fetchrow(
+            [row] = await context.pool.fetch(
                 sql.heartbeat,
                 self.replica_id,
                 service,
