@@ -1,0 +1,112 @@
+"""The source catalogue: where each kind of file is published. Nothing outside it is ever requested."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal, Self, get_args
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from anp_contracts.messages.base import Value
+from anp_contracts.places import UF_CODES
+from anp_contracts.vocabulary import Kind
+
+_ANP = "https://www.gov.br/anp/pt-br"
+_PRICES = f"{_ANP}/assuntos/precos-e-defesa-da-concorrencia/precos"
+_OPEN_DATA = f"{_ANP}/centrais-de-conteudo/dados-abertos"
+_IBGE = "https://servicodados.ibge.gov.br/api"
+
+WEEKLY_LISTING = f"{_PRICES}/levantamento-de-precos-de-combustiveis-ultimas-semanas-pesquisadas"
+WEEKLY_FILES = f"{_PRICES}/arquivos-lpc/"
+HISTORY_LISTING = f"{_OPEN_DATA}/serie-historica-de-precos-de-combustiveis"
+HISTORY_FILES = f"{_OPEN_DATA}/arquivos/shpc/"
+FUEL_REGISTRY = (
+    f"{_OPEN_DATA}/arquivos/arquivos-dados-cadastrais-dos-revendedores-varejistas-de-combustiveis-automotivos"
+    "/dados-cadastrais-revendedores-varejistas-combustiveis-automoveis.csv"
+)
+LPG_REGISTRY = (
+    f"{_OPEN_DATA}/arquivos/arquivos-dados-cadastrais-das-revendas-de-gas-liquefeito-de-petroleo-glp"
+    "/cadastro-revendas-glp.csv"
+)
+PMQC_FILES = f"{_OPEN_DATA}/arquivos/pmqc/"
+RESELLERS_API = "https://revendedoresapi.anp.gov.br/v1/"
+MUNICIPALITIES = f"{_IBGE}/v1/localidades/municipios"
+BOUNDARIES = (
+    f"{_IBGE}/v4/malhas/paises/BR?formato=application/vnd.geo+json&intrarregiao=municipio&qualidade=minima"
+)
+CNEFE_FILES = (
+    "https://ftp.ibge.gov.br/Cadastro_Nacional_de_Enderecos_para_Fins_Estatisticos/Censo_Demografico_2022"
+    "/Arquivos_CNEFE/CSV/Municipio/"
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    kinds: tuple[Kind, ...]
+    url: str
+    """Its one file, or the folder of its files."""
+    rest: timedelta = timedelta(0)
+    """How long a current file goes unchecked. With none, every discovery checks it."""
+    listing: str | None = None
+
+
+# In the order of discovery: what the others are matched against comes first.
+CATALOGUE = {
+    entry.name: entry
+    for entry in (
+        Entry("municipalities", (Kind.MUNICIPALITIES,), MUNICIPALITIES, timedelta(days=90)),
+        Entry("boundaries", (Kind.BOUNDARIES,), BOUNDARIES, timedelta(days=180)),
+        Entry("weekly", (Kind.WEEKLY_STATIONS, Kind.WEEKLY_SUMMARY), WEEKLY_FILES, listing=WEEKLY_LISTING),
+        Entry("history", (Kind.PRICE_HISTORY,), HISTORY_FILES, timedelta(days=7), HISTORY_LISTING),
+        Entry("fuel-registry", (Kind.FUEL_REGISTRY,), FUEL_REGISTRY),
+        Entry("lpg-registry", (Kind.LPG_REGISTRY,), LPG_REGISTRY),
+        Entry("pmqc", (Kind.PMQC,), PMQC_FILES, timedelta(days=30)),
+        Entry("resellers", (Kind.RESELLERS_API,), RESELLERS_API, timedelta(days=7)),
+    )
+}
+CNEFE = Entry("cnefe", (Kind.CNEFE,), CNEFE_FILES)
+"""Gigabytes, so it is fetched only when a person asks."""
+
+
+def entry_of(kind: Kind) -> Entry:
+    return next(entry for entry in (*CATALOGUE.values(), CNEFE) if kind in entry.kinds)
+
+
+def cnefe_prefix(ibge_code: int) -> str:
+    """How the addresses of a state's CNEFE files begin (a code of two digits), or of a municipality's (seven).
+
+    The rest is IBGE's own spelling of the name, which only the folder's index gives.
+    """
+    state = int(str(ibge_code)[:2])
+    uf = next(uf for uf, code in UF_CODES.items() if code == state)
+    return f"{CNEFE_FILES}{state}_{uf}/" + ("" if ibge_code == state else f"{ibge_code}_")
+
+
+Endpoint = Literal["combustivel", "glp"]
+ENDPOINTS: tuple[Endpoint, ...] = get_args(Endpoint)
+
+
+class ResellersQuery(Value):
+    """One run of the resellers API. Its scope has the names of the API's parameters."""
+
+    endpoint: Endpoint
+    uf: str | None = None
+    municipio: str | None = None
+    cnpj: str | None = None
+
+    @property
+    def scope(self) -> dict[str, str]:
+        return self.model_dump(exclude={"endpoint"}, exclude_none=True)
+
+    @property
+    def name(self) -> str:
+        return " ".join(("resellers", self.endpoint, *self.scope.values()))
+
+    def url(self, page: int | None = None) -> str:
+        """The address of a page or, with none, the one that is recorded for the whole run."""
+        paging = {"numeropagina": str(page)} if page else {}
+        return f"{RESELLERS_API}{self.endpoint}?{urlencode(self.scope | paging)}"
+
+    @classmethod
+    def at(cls, url: str) -> Self:
+        parts = urlsplit(url)
+        return cls.model_validate({"endpoint": parts.path.rpartition("/")[2], **dict(parse_qsl(parts.query))})

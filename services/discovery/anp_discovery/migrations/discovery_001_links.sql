@@ -1,0 +1,41 @@
+-- The links that were taken, and each look at a source
+-- depends: runtime_001_shared
+
+-- migrate: apply
+CREATE TABLE discovery.links (
+    url text PRIMARY KEY,
+    source text NOT NULL,
+    -- Both are null while the link is known but older than anyone asked for.
+    import_id uuid,
+    taken_at timestamptz,
+    -- How many imports in a row had failed before this one.
+    failures integer NOT NULL DEFAULT 0,
+    CHECK ((import_id IS NULL) = (taken_at IS NULL))
+);
+
+CREATE TABLE discovery.checks (
+    check_no bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    -- The ID of the command that asked for it, or null if the schedule did.
+    request_id uuid,
+    source text NOT NULL,
+    -- False for a request that named its own files, which says nothing of how fresh the source is.
+    whole boolean NOT NULL DEFAULT true,
+    checked_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    links integer NOT NULL,
+    taken integer NOT NULL,
+    -- The imports that it began, and those of its links that were under way already.
+    import_ids uuid[] NOT NULL DEFAULT '{}',
+    error text
+);
+CREATE INDEX ON discovery.checks (request_id);
+CREATE INDEX ON discovery.checks (source, check_no);
+
+CREATE VIEW ops.discovery_checks AS
+SELECT check_no, request_id, source, checked_at, error IS NULL AS ok, links, taken, import_ids, error
+FROM discovery.checks;
+
+CREATE VIEW ops.discoveries AS
+SELECT DISTINCT ON (source) source, checked_at, error IS NULL AS ok, links, taken, error
+FROM discovery.checks WHERE whole ORDER BY source, check_no DESC;
+
+-- migrate: rollback
