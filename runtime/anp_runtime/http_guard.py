@@ -1,0 +1,135 @@
+"""Where a request may go: to allowed URLs, at public addresses, or to origins that the operator trusts."""
+
+import asyncio
+import socket
+from collections.abc import Awaitable, Callable, Iterable
+from ipaddress import IPv6Address, ip_address, ip_network
+from typing import Annotated, Any
+
+import httpcore
+import httpx
+from pydantic import BeforeValidator, Field, FilePath, field_validator
+from pydantic_settings import NoDecode
+
+from anp_contracts.errors import BadFile
+from anp_contracts.vocabulary import ErrorCode
+from anp_runtime.settings import Environment
+
+Resolve = Callable[[str], Awaitable[list[str]]]
+
+
+def _split(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+CommaSeparated = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
+
+
+class HttpSettings(Environment):
+    offline: bool = False
+    mirror: str | None = None
+    """`https://HOST/PATH` is requested as `MIRROR/HOST/PATH`. The mirror is a trusted origin."""
+    trusted_origins: CommaSeparated = ()
+    """Each may have a private address, and is reached without the proxy."""
+    trusted_ca: FilePath | None = None
+    """Signs the certificates of the trusted origins, and of no other host."""
+    pace_seconds: float = Field(default=1, ge=0)
+    stall_seconds: float = Field(default=30, gt=0)
+    # RabbitMQ takes a message back after 30 minutes.
+    download_seconds: float = Field(default=1200, gt=0, le=1200)
+    http_attempts: int = Field(default=4, ge=1)
+    backoff_seconds: float = Field(default=2, ge=0)
+
+    @field_validator("mirror")
+    @classmethod
+    def _check_mirror(cls, text: str | None) -> str | None:
+        return text and str(_https(text)).rstrip("/")
+
+    @field_validator("trusted_origins")
+    @classmethod
+    def _check_origins(cls, texts: tuple[str, ...]) -> tuple[str, ...]:
+        urls = [_https(text) for text in texts]
+        if any(url.path != "/" or "*" in url.host for url in urls):
+            raise ValueError("an origin is https://HOST or https://HOST:PORT, with no path or wildcard")
+        return tuple(map(origin, urls))
+
+    def trusts(self, url: httpx.URL) -> bool:
+        return origin(url) in (*self.trusted_origins, self.mirror and origin(httpx.URL(self.mirror)))
+
+
+def _https(text: str) -> httpx.URL:
+    try:
+        url = httpx.URL(text)
+    except httpx.InvalidURL as error:
+        raise ValueError(str(error)) from None
+    if url.scheme != "https" or not url.host or url.userinfo:
+        raise ValueError("an address must begin with https://HOST, with no user or password")
+    return url
+
+
+def origin(url: httpx.URL) -> str:
+    return f"{url.scheme}://{url.host}:{url.port or 443}"
+
+
+def is_within(text: str, allowed: str) -> bool:
+    """Whether a URL is the allowed one or lies under it. The query is free."""
+    try:
+        url, root = _https(text), _https(allowed)
+    except ValueError:
+        return False
+    # `path` is decoded, so this also sees the dots and slashes that only the server would resolve.
+    parts = url.path.replace("\\", "/").split("/")
+    if any(part.partition(";")[0] == ".." or "%" in part or not part.isprintable() for part in parts):
+        return False
+    return origin(url) == origin(root) and f"{url.path}/".startswith(f"{root.path.rstrip('/')}/")
+
+
+def is_public(text: str) -> bool:
+    address = ip_address(text)
+    if isinstance(address, IPv6Address):
+        # Outside 2000::/3 lie the mapped and NAT64 forms. 6to4 wraps an IPv4 address too.
+        return address.is_global and address in ip_network("2000::/3") and not address.sixtofour
+    return address.is_global and not address.is_multicast and address not in ip_network("192.0.0.0/24")
+
+
+async def system_resolver(host: str) -> list[str]:
+    found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(each[4][0]) for each in found))
+
+
+class PublicOnly(httpcore.AsyncNetworkBackend):
+    """Connects to the very address that it checked. TLS still sees the host's name."""
+
+    def __init__(
+        self, resolve: Resolve = system_resolver, network: httpcore.AsyncNetworkBackend | None = None
+    ) -> None:
+        self._resolve = resolve
+        self._network: Any = network or httpcore.AnyIOBackend()
+
+    async def connect_tcp(
+        self,
+        host: str,
+        port: int,
+        timeout: float | None = None,
+        local_address: str | None = None,
+        socket_options: Iterable[Any] | None = None,
+    ) -> httpcore.AsyncNetworkStream:
+        try:
+            addresses = await asyncio.wait_for(self._resolve(host), timeout)
+        except OSError as error:
+            raise httpcore.ConnectError(f"cannot look up {host}: {error}") from None
+        if private := [address for address in addresses if not is_public(address)]:
+            raise BadFile(
+                ErrorCode.ADDRESS_REFUSED,
+                f"{host} resolves to {private[0]}, which is not a public address. "
+                "If that is meant, add its origin to ANP_TRUSTED_ORIGINS.",
+            )
+        failure: Exception = httpcore.ConnectError(f"{host} has no address")
+        for address in addresses:
+            try:
+                stream: httpcore.AsyncNetworkStream = await self._network.connect_tcp(address, port, timeout)
+            except (httpcore.ConnectError, httpcore.ConnectTimeout) as error:
+                failure = error
+            else:
+                return stream
+        raise failure
