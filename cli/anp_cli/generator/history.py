@@ -27,7 +27,7 @@ def history_csv(rows: Iterable[Row | None], encoding: str = "utf-8-sig") -> byte
 
 
 def write_history(path: Path, rows: Iterable[Row | None], encoding: str = "utf-8-sig") -> Path:
-    """Streams a file of any size, at about 175 bytes a row. A path that ends in `.zip` gets a ZIP with one CSV."""
+    """Streams a file of any size, at about 190 bytes a row. A path that ends in `.zip` gets a ZIP with one CSV."""
     with ExitStack() as stack:
         if path.suffix == ".zip":
             archive = stack.enter_context(ZipFile(path, "w"))

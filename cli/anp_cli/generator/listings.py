@@ -5,11 +5,9 @@ from datetime import date, timedelta
 from html import escape
 
 from anp_cli.generator.weekly import GENERATED
+from anp_contracts.sources import HISTORY_FILES, WEEKLY_FILES
 from anp_contracts.vocabulary import survey_week
 
-_ANP = "https://www.gov.br/anp/pt-br"
-_WEEKLY_FILES = f"{_ANP}/assuntos/precos-e-defesa-da-concorrencia/precos/arquivos-lpc"
-_HISTORY_FILES = f"{_ANP}/centrais-de-conteudo/dados-abertos/arquivos/shpc"
 _SUMMARY_TEXT = "Preços médios semanais: Brasil, regiões, estados e municípios"
 _STATIONS_TEXT = "Preços por posto revendedor (combustíveis automotivos e GLP P13)"
 _MONTHS = "Janeiro Fevereiro Março Abril Maio Junho Julho Agosto Setembro Outubro Novembro Dezembro"
@@ -25,7 +23,7 @@ def weekly_url(week: date, *, summary: bool = False) -> str:
     """The address of a week's station workbook, or of its summary."""
     first = survey_week(week)
     name = "resumo_semanal" if summary else "revendas"
-    return f"{_WEEKLY_FILES}/{first.year}/{name}_lpc_{first}_{first + timedelta(days=6)}.xlsx"
+    return f"{WEEKLY_FILES}{first.year}/{name}_lpc_{first}_{first + timedelta(days=6)}.xlsx"
 
 
 def weekly_listing(weeks: Iterable[date], *, summaries: bool = True) -> bytes:
@@ -44,10 +42,10 @@ def history_url(group: str, year: int | None = None, *, semester: int = 0, month
     `group` is `ca` (automotive fuels) or `glp` for a semester, and else `diesel-gnv`, `gasolina-etanol` or `glp`.
     """
     if semester:
-        return f"{_HISTORY_FILES}/dsas/{group}/{group}-{year}-{semester:02}.csv"
+        return f"{HISTORY_FILES}dsas/{group}/{group}-{year}-{semester:02}.csv"
     if month:
-        return f"{_HISTORY_FILES}/dsan/{year}/precos-{group}-{month:02}.csv"
-    return f"{_HISTORY_FILES}/qus/ultimas-4-semanas-{group}.csv"
+        return f"{HISTORY_FILES}dsan/{year}/precos-{group}-{month:02}.csv"
+    return f"{HISTORY_FILES}qus/ultimas-4-semanas-{group}.csv"
 
 
 def history_listing(
@@ -89,7 +87,7 @@ def _page(title: str, blocks: list[str]) -> bytes:
     body = "\n".join(blocks)
     return f"""<!DOCTYPE html>
 <html lang="pt-br"><head><meta charset="utf-8"><title>{title}</title></head>
-<body><nav>{_links({f"{_ANP}/assuntos": "Assuntos"})}</nav>
+<body><nav><a href="/anp/pt-br/assuntos">Assuntos</a></nav>
 <main><h1>{title}</h1>
 <div id="content-core"><div id="parent-fieldname-text"><p>{GENERATED}</p>
 {body}

@@ -77,7 +77,7 @@ def _period(rows: Sequence[Row | None], week: date | None) -> tuple[date, date]:
 def _top(period: str, report: str, header: str) -> list[list[Cell]]:
     titles = [GENERATED, "", "SISTEMA DE LEVANTAMENTO DE PREÇOS", "", "INTERVALO DE TEMPO: SEMANAL", period]
     titles += ["COMBUSTÍVEL: TODOS", f"TIPO RELATÓRIO: {report}", ""]
-    return [*([title] for title in titles), list(header.split("|"))]
+    return [list(line.split("|")) for line in (*titles, header)]
 
 
 def _cells(r: Row) -> list[Cell]:
