@@ -1,0 +1,81 @@
+"""The parser service: archived bytes in, typed batches out."""
+
+import asyncio
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from anp_contracts.messages.base import ImportEvent, Source
+from anp_contracts.messages.intake import FileFetched
+from anp_contracts.messages.rows import (
+    Content,
+    FileRecognised,
+    ImportFailed,
+    RowsParsed,
+    RowsQuarantined,
+    Table,
+    revision_id,
+)
+from anp_parser.isolation import Worker
+from anp_parser.job import PARSER_VERSION, Failure, Job, Limits
+from anp_runtime.database import Queries
+from anp_runtime.service import Service
+from anp_runtime.settings import Environment
+from anp_runtime.work import Context, Work
+
+SAO_PAULO = ZoneInfo("America/Sao_Paulo")
+
+
+class Settings(Environment, Limits):
+    pass
+
+
+sql = Queries(__file__)
+worker = Worker()
+
+
+@asynccontextmanager
+async def warm_worker(_: Context) -> AsyncIterator[None]:
+    Settings()  # a bad setting stops the start, not the first import
+    await worker.start()
+    try:
+        yield
+    finally:
+        await worker.stop()
+
+
+# With two messages in hand, one file's batches are stored while the next file is read.
+service = Service("parser", prefetch=2, pool_size=3, resources=[warm_worker])
+
+
+@service.on(FileFetched)
+async def parse(event: FileFetched, work: Work) -> None:
+    import_, source = event.import_, event.source
+    revision = revision_id(source.sha256, PARSER_VERSION)
+    events: list[ImportEvent]
+    if await work.pool.fetchval(sql.is_stored, revision):
+        events = [FileRecognised(import_=import_, source=source, revision_id=revision)]
+    elif isinstance(outcome := await read(source, work), Failure):
+        events = [ImportFailed(import_=import_, **dict(outcome))]
+    else:
+        events = [RowsParsed(import_=import_, source=source, content=outcome)]
+        if outcome.batches_of(Table.QUARANTINE):
+            events.append(RowsQuarantined(import_=import_, source=source, content=outcome))
+    async with work.commit() as tx:
+        for each in events:
+            tx.emit(each)
+
+
+async def read(source: Source, work: Work) -> Content | Failure:
+    today = source.fetched_at.astimezone(SAO_PAULO).date()
+    with tempfile.TemporaryDirectory(prefix="anp-parser-") as name:
+        folder = Path(name)
+        async with work.blobs.on_disk("sources", source.sha256) as path:
+            job = Job(path=path, sha256=source.sha256, today=today, folder=folder, limits=Settings())
+            outcome = await worker.parse(job)
+        if isinstance(outcome, Content):
+            checksums = {batch.sha256 for batch in outcome.batches}
+            await asyncio.gather(*(work.blobs.put("batches", folder / each, each) for each in checksums))
+    return outcome

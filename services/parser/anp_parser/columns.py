@@ -1,0 +1,63 @@
+"""Applying rules to columns of raw text."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from anp_contracts.vocabulary import Reason
+
+REASON = pl.Enum([reason.value for reason in Reason])
+_REMEMBERED = 100_000
+
+
+def because(condition: pl.Expr, reason: Reason) -> pl.Expr:
+    return pl.when(condition).then(pl.lit(reason.value, REASON))
+
+
+class Judge:
+    """Applies a Python rule to each distinct text once, however many rows and chunks hold it."""
+
+    def __init__(self, rule: Callable[[str], object], dtype: pl.DataType | type[pl.DataType]) -> None:
+        self._rule = rule
+        self._known = pl.DataFrame(schema={"text": pl.String, "value": dtype, "reason": REASON})
+
+    def __call__(self, texts: pl.Series) -> tuple[pl.Series, pl.Series]:
+        """Each row's value, and its reason where the rule gave a Reason instead."""
+        if len(self._known) > _REMEMBERED:
+            self._known = self._known.clear()
+        asked = texts.to_frame("text")
+        if (
+            new := asked.join(self._known, on="text", how="anti")["text"]
+            .unique(maintain_order=True)
+            .to_list()
+        ):
+            verdicts = list(map(self._rule, new))
+            values = [None if type(verdict) is Reason else verdict for verdict in verdicts]
+            reasons = [verdict.value if type(verdict) is Reason else None for verdict in verdicts]
+            judged = pl.DataFrame([new, values, reasons], self._known.schema, orient="col")
+            self._known = pl.concat([self._known, judged], rechunk=True)
+        found = asked.join(self._known, on="text", how="left", maintain_order="left")
+        return found["value"].alias(texts.name), found["reason"]
+
+
+def repeats(rows: pl.DataFrame, key: list[str], values: list[str]) -> pl.DataFrame:
+    """`rows` with a `reason`: equal repeats of a key are duplicates, and if any disagree all of them conflict."""
+    return rows.with_columns(
+        reason=pl.coalesce(
+            because(pl.struct(values).n_unique().over(key) > 1, Reason.CONFLICTING_DUPLICATE),
+            because(~pl.struct(key).is_first_distinct(), Reason.DUPLICATE),
+        )
+    )
+
+
+def tidy(text: pl.Expr) -> pl.Expr:
+    """Trimmed, with single plain spaces and no control or invisible characters; null if nothing is left."""
+    gap = r"[\s\p{Cc}\p{Cf}]"
+    tidied = text.str.replace_all(rf"{gap}{{2,}}|[{gap}--[ ]]", " ").str.strip_chars(" ").str.normalize("NFC")
+    return tidied.replace("", None)
+
+
+def unusable(text: pl.Expr) -> pl.Expr:
+    """Tidy text that is a spreadsheet's error value, in English or Portuguese, or longer than any name."""
+    error = r"^#(N/[AD]|(DIV/0|NULL|NULO|NUM|NÚM|REF|VALUE|VALOR|SPILL|CALC)!|(NAME|NOME)\?)$"
+    return text.str.contains(error) | (text.str.len_bytes() > 500)

@@ -1,0 +1,114 @@
+"""Workbooks, a sheet at a time. A formula gives the value that was saved with it, and is never evaluated."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from decimal import Decimal
+from functools import lru_cache
+from itertools import islice
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetTypeEnum,
+    ZipError,
+)
+
+from anp_contracts.errors import BadFile
+from anp_contracts.labels import label_key
+from anp_contracts.vocabulary import ErrorCode
+from anp_parser.formats.archive import malformed_zip
+from anp_parser.header import HEAD_ROWS, SEPARATORS, find_header, split_at_commas
+from anp_parser.job import Job
+from anp_parser.layout import Layout
+from anp_parser.limits import enforce
+from anp_parser.lines import CELL, escape, numbered
+from anp_parser.sheet import Sheet
+from anp_parser.spool import Spool
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, str):
+        return escape(value)
+    if isinstance(value, float):
+        # The shortest decimal that gives the same double: 4.8899999999999997 is 4.89.
+        text = repr(value).removesuffix(".0")
+        return f"{Decimal(text):f}" if "e" in text else text
+    if isinstance(value, CellError):
+        return value.value
+    if isinstance(value, datetime):
+        return value.isoformat(" ")
+    return str(value).upper() if isinstance(value, bool) else str(value)
+
+
+def workbook_sheets(layouts: Sequence[Layout], job: Job) -> list[Sheet]:
+    """The sheets that have a known header. The others are notes."""
+    try:
+        # Given a path, calamine would go by its extension.
+        with job.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+            enforce(job.limits, "max_sheets", len(workbook.sheet_names), "The workbook has {} sheets")
+            names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            return _with_headers(workbook, names, layouts, job)
+    except PasswordError:
+        raise BadFile(
+            ErrorCode.NOT_A_DATA_FILE, "The workbook has a password. Save it without one."
+        ) from None
+    except ZipError as error:
+        raise malformed_zip(f"is damaged ({str(error)[:200]})") from None
+    except (CalamineError, OSError) as error:
+        raise BadFile(
+            ErrorCode.MALFORMED_XML, f"The workbook cannot be read ({str(error)[:200]}). Download it again."
+        ) from None
+
+
+def _with_headers(
+    workbook: CalamineWorkbook, names: list[str], layouts: Sequence[Layout], job: Job
+) -> list[Sheet]:
+    sheets, rows = [], 0
+    for name in names:
+        cells = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        if cells.end is None:
+            continue
+        last_row, last_column = (index + 1 for index in cells.end)
+        enforce(job.limits, "max_workbook_columns", last_column, f"Sheet {name!r} has a cell in column {{}}")
+        head = list(islice(_lines(cells), HEAD_ROWS))
+        header = find_header(head, layouts)
+        rows += last_row - (header.row if header else 0)
+        enforce(job.limits, "max_workbook_rows", rows, f"With sheet {name!r} the workbook has {{}} rows")
+        if header:
+            lines = Spool(job.folder)
+            for chunk in numbered(_lines(cells)):
+                lines.add(chunk)
+            sheets.append(Sheet(name, header, lines, job.folder))
+        else:
+            _refuse_lost_table(name, head, layouts)
+        del cells  # before the next sheet is loaded
+    if not sheets:
+        expected = "; or ".join(", ".join(layout.sheet_names) for layout in layouts if layout.sheet_names)
+        raise BadFile(
+            ErrorCode.MISSING_SHEET,
+            f"No sheet has the header of an ANP table in its first {HEAD_ROWS} rows. The workbook has "
+            f"{', '.join(map(repr, names[:10]))}; ANP's have {expected}. Check that it is the right file.",
+        )
+    return sheets
+
+
+def _lines(cells: CalamineSheet) -> Iterator[str]:
+    text = lru_cache(maxsize=50_000, typed=True)(cell_text)
+    return (CELL.join(map(text, row)) for row in cells.iter_rows(preserve_errors=True))
+
+
+def _refuse_lost_table(name: str, head: list[str], layouts: Sequence[Layout]) -> None:
+    """Fail a sheet that has no header although it is meant to hold data."""
+    for separator in SEPARATORS:
+        if header := find_header([line.replace(separator, CELL) for line in head], layouts):
+            raise split_at_commas(f"sheet {name!r}, row {header.row}")
+    for layout in layouts:
+        if label_key(name) in map(label_key, layout.sheet_names):
+            raise BadFile(
+                ErrorCode.MISSING_COLUMN,
+                f"Sheet {name!r} has no header in its first {HEAD_ROWS} rows. A {layout.title} has the columns "
+                f"{', '.join(layout.headers)}. Put the header back, or download the file again.",
+            )

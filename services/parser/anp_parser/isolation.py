@@ -1,0 +1,92 @@
+"""Running the worker process, so that no file can block the service or take it down."""
+
+import asyncio
+import os
+import signal
+import sys
+from asyncio.subprocess import PIPE, Process
+from contextlib import suppress
+
+import psutil
+from pydantic import TypeAdapter
+
+from anp_contracts.errors import BadFile
+from anp_contracts.messages.rows import Content
+from anp_parser.job import MIB, Failure, Job
+from anp_parser.limits import over_limit
+
+_OUTCOME: TypeAdapter[Content | Failure] = TypeAdapter(Content | Failure)
+_INHERITED = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "TMPDIR", "HOME")  # no credentials
+_TUNING = {
+    # Each thread has its own stack and arenas, so memory would otherwise grow with the machine's cores.
+    "POLARS_MAX_THREADS": "2",
+}
+_BLOATED_BYTES = 170 * MIB
+
+
+class WorkerLost(Exception):
+    """The worker ended through no known fault of the file, so the message is tried again."""
+
+
+class Worker:
+    """One warm process that reads one file at a time, and is replaced whenever it ends."""
+
+    def __init__(self) -> None:
+        self._process: Process | None = None
+        self._turn = asyncio.Lock()
+
+    async def start(self) -> Process:
+        if self._process is None or self._process.returncode is not None:
+            environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | _TUNING
+            self._process = await asyncio.create_subprocess_exec(
+                sys.executable, "-P", "-m", "anp_parser.worker",
+                stdin=PIPE, stdout=PIPE, env=environment, limit=16 * MIB,
+            )  # fmt: skip
+        return self._process
+
+    async def stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()
+
+    async def parse(self, job: Job) -> Content | Failure:
+        async with self._turn:
+            try:
+                return await self._ask(await self.start(), job)
+            except BadFile as error:
+                await self.stop()
+                await self.start()
+                return Failure(code=error.code, message=error.message)
+            except BaseException:
+                await self.stop()  # or its late answer would be taken for the next job's
+                raise
+
+    async def _ask(self, process: Process, job: Job) -> Content | Failure:
+        assert process.stdin
+        assert process.stdout
+        try:
+            async with asyncio.timeout(job.limits.worker_deadline_seconds):
+                process.stdin.write(job.model_dump_json().encode() + b"\n")
+                answer = await process.stdout.readline()
+                status = None if answer else await process.wait()
+        except TimeoutError:
+            raise over_limit(
+                job.limits, "worker_deadline_seconds", "Reading the file took too many seconds"
+            ) from None
+        if status == -signal.SIGABRT:
+            finding = (
+                "Reading the file takes too many bytes of memory, as when a sheet has a stray cell "
+                "far below or to the right of its table"
+            )
+            raise over_limit(job.limits, "worker_memory_bytes", finding)
+        if not answer:
+            raise WorkerLost(
+                f"The parser's worker ended with status {status}; the parser's log has its output."
+            )
+        # An allocator keeps what an unusually large file made it take.
+        if psutil.Process(process.pid).memory_info().rss > _BLOATED_BYTES:
+            await self.stop()
+            await self.start()
+        return _OUTCOME.validate_json(answer)

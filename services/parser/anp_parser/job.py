@@ -1,0 +1,42 @@
+"""What the service asks of its worker process, and what comes back."""
+
+from datetime import date
+from pathlib import Path
+
+from pydantic import PositiveFloat, PositiveInt
+
+from anp_contracts.messages.base import Value
+from anp_contracts.messages.rows import RowCounts
+from anp_contracts.vocabulary import ErrorCode
+
+PARSER_VERSION = "1"
+"""Raise it whenever the same bytes would give other rows: `anp reprocess` then rebuilds every revision."""
+
+MIB = 1024 * 1024
+
+
+class Limits(Value):
+    max_archive_bytes: PositiveInt = 30 * MIB
+    max_content_bytes: PositiveInt = 250 * MIB
+    max_sheets: PositiveInt = 100
+    max_workbook_rows: PositiveInt = 500_000
+    max_workbook_columns: PositiveInt = 256
+    max_csv_rows: PositiveInt = 2_000_000
+    worker_memory_bytes: PositiveInt = 1024 * MIB
+    worker_deadline_seconds: PositiveFloat = 120
+
+
+class Job(Value):
+    path: Path
+    sha256: str
+    today: date
+    folder: Path
+    """An empty folder. Each batch is left in it, named by its checksum."""
+    limits: Limits = Limits()
+
+
+class Failure(Value):
+    code: ErrorCode
+    message: str
+    rows: RowCounts = RowCounts()
+    reasons: dict[str, int] = {}

@@ -1,0 +1,130 @@
+"""The account of one file: every row that was read, what became of it, and the batches."""
+
+import hashlib
+import io
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import polars as pl
+
+from anp_contracts.batches import SCHEMAS
+from anp_contracts.errors import BadFile
+from anp_contracts.messages.rows import Batch, Content, RowCounts, Table, revision_id
+from anp_contracts.vocabulary import ErrorCode, Reason
+from anp_parser.columns import Judge, tidy, unusable
+from anp_parser.job import PARSER_VERSION, Job
+from anp_parser.layout import Reading
+from anp_parser.sheet import Sheet
+from anp_parser.spool import regroup
+
+BATCH_ROWS = 100_000
+_QUARANTINE_BATCH_ROWS = 25_000  # raw cells make these rows wide
+
+
+class Ledger:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.read = 0
+        self.reasons: Counter[str] = Counter()
+        self.nulled: Counter[str] = Counter()
+        self._skipped = {Reason.BLANK_ROW.value}
+        self._rejected: defaultdict[Sheet, list[pl.DataFrame]] = defaultdict(list)
+        self._batches: list[Batch] = []
+
+    def sift(self, sheet: Sheet, rows: pl.DataFrame, *reasons: pl.Series | pl.Expr) -> pl.DataFrame:
+        """The rows with no reason against them. The others are recorded under the first that they have.
+
+        The reasons are the arguments or, without any, the column `reason`.
+        """
+        if reasons:
+            rows = rows.with_columns(reason=pl.coalesce(reasons))
+        if rows["reason"].null_count() < len(rows):
+            rejected = rows.select("row", "reason").drop_nulls()
+            self._rejected[sheet].append(rejected)
+            self.reasons.update(dict(rejected["reason"].value_counts().iter_rows()))
+            rows = rows.filter(pl.col("reason").is_null())
+        return rows.drop("reason")
+
+    def skip(self, reason: Reason, rows: int) -> None:
+        """Count rows that the product has no use for, and does not keep."""
+        self._skipped.add(reason.value)
+        self.reasons += Counter({reason.value: rows})
+
+    def optional(self, judge: Judge, texts: pl.Series) -> pl.Series:
+        """The values of a column whose faults cost no row: they become null, and are counted."""
+        values, reasons = judge(texts)
+        self.nulled += Counter({texts.name: reasons.count()})
+        return values
+
+    def void(self, rows: pl.DataFrame, **faults: pl.Expr) -> pl.DataFrame:
+        """`optional` for faults that an expression finds, by column."""
+        found = rows.select(**faults)
+        self.nulled += Counter(found.sum().row(0, named=True))
+        return rows.with_columns(pl.when(~found[name].fill_null(False)).then(name) for name in faults)
+
+    def texts(self, rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
+        """`rows` with these optional text columns tidied."""
+        tidied = rows.with_columns(tidy(pl.col(columns)))
+        return self.void(tidied, **{name: unusable(pl.col(name)) for name in columns})
+
+    def write(self, table: Table, rows: pl.DataFrame) -> None:
+        """Add batches with the table's columns, null where `rows` lacks one. Places stay in one batch."""
+        shaped = rows.select(
+            (pl.col(name) if name in rows.columns else pl.lit(None)).cast(dtype).alias(name)
+            for name, dtype in SCHEMAS[table].items()
+        )
+        for batch in [shaped] if table is Table.PLACES else shaped.iter_slices(BATCH_ROWS):
+            buffer = io.BytesIO()
+            batch.rechunk().write_ipc(buffer, compression="lz4")
+            sha256 = hashlib.sha256(buffer.getbuffer()).hexdigest()
+            (self.job.folder / sha256).write_bytes(buffer.getbuffer())
+            self._batches.append(Batch(table=table, sha256=sha256, rows=len(batch)))
+
+    def counts(self, accepted: int) -> RowCounts:
+        duplicate = self.reasons[Reason.DUPLICATE]
+        skipped = sum(self.reasons[reason] for reason in self._skipped)
+        return RowCounts(
+            read=self.read,
+            accepted=accepted,
+            duplicate=duplicate,
+            quarantined=self.reasons.total() - duplicate - skipped,
+            skipped=skipped,
+        )
+
+    def require_rows(self) -> None:
+        """Fail the file if every row read so far has been turned away."""
+        if self.read > self.reasons.total():
+            return
+        problem = "The file has no rows of data. Download it again."
+        for rejected in self._quarantine():
+            for sheet, row, reason, _ in rejected.filter(pl.col("reason") != Reason.BLANK_ROW).iter_rows():
+                tally = ", ".join(f"{count:,} {name}" for name, count in self.reasons.most_common())
+                where = f"row {row}" if sheet is None else f"sheet {sheet!r}, row {row}"
+                raise BadFile(
+                    ErrorCode.NO_ROWS,
+                    f"No row was accepted: {tally}. The first is {where} ({reason}). "
+                    "Check that the rows match the header, or download the file again.",
+                )
+        raise BadFile(ErrorCode.NO_ROWS, problem)
+
+    def close(self, reading: Reading) -> Content:
+        if self.read != reading.accepted + self.reasons.total():
+            raise AssertionError(f"Rows are unaccounted for: {self.counts(reading.accepted)}")
+        for batch in regroup(self._quarantine(), _QUARANTINE_BATCH_ROWS):
+            self.write(Table.QUARANTINE, batch)
+        return Content(
+            revision_id=revision_id(self.job.sha256, PARSER_VERSION),
+            parser_version=PARSER_VERSION,
+            dataset=reading.dataset,
+            rows=self.counts(reading.accepted),
+            reasons=dict(sorted(self.reasons.items())),
+            nulled=dict(sorted(self.nulled.items())),
+            fuels=reading.fuels,
+            volume=reading.accepted if reading.volume is None else reading.volume,
+            batches=tuple(self._batches),
+        )
+
+    def _quarantine(self) -> Iterator[pl.DataFrame]:
+        for sheet, rejected in self._rejected.items():
+            for rows in sheet.raw_cells(pl.concat(rejected).sort("row")):
+                yield rows.select(pl.lit(sheet.name, pl.String).alias("sheet"), "row", "reason", "cells")

@@ -1,0 +1,125 @@
+"""Price rows, weekly or historical, into observations: one price for a station, a fuel and a day."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+import polars as pl
+
+from anp_contracts.batches import FUEL
+from anp_contracts.labels import parse_product
+from anp_contracts.messages.rows import Table
+from anp_contracts.price import parse_decimal, parse_price
+from anp_contracts.vocabulary import Fuel, Reason
+from anp_parser.columns import Judge, because, repeats
+from anp_parser.days import parse_day, refuse_month_first, tally
+from anp_parser.ledger import BATCH_ROWS, Ledger
+from anp_parser.lines import CELL
+from anp_parser.places import PLACE, Places
+from anp_parser.sheet import Sheet
+from anp_parser.spool import Spool, regroup
+from anp_parser.stations import DESCRIPTION, Cnpjs, describe, station_keys
+
+ESSENTIAL = ("cnpj", "fuel", "unit", "price", "day")
+PRODUCT = pl.concat_str("fuel", "unit", separator=CELL)
+
+_KEY = ["station_key", "fuel", "collected_on"]
+_FINGERPRINT = pl.struct(_KEY).hash()
+
+
+def products() -> Judge:
+    """Judges `PRODUCT`."""
+    return Judge(lambda labels: parse_product(*labels.split(CELL)), FUEL)
+
+
+def _purchase_price(text: str) -> str | Reason | None:
+    if not text.strip():
+        return None
+    decimal = parse_decimal(text)
+    return Reason.INVALID_PRICE if decimal is None or decimal.startswith("-") else decimal
+
+
+class Observations:
+    """Two passes. The first judges each row by itself; `write` judges rows against each other."""
+
+    def __init__(self, sheet: Sheet, ledger: Ledger, stated_week: date | None = None) -> None:
+        self._sheet, self._ledger = sheet, ledger
+        self._spool = Spool(ledger.job.folder)
+        self._cnpjs = Cnpjs(sheet)
+        self._fingerprints: list[pl.Series] = []
+        self.days: Counter[date] = Counter()
+        """Rows by day: those that passed by themselves, and after `write` the accepted ones."""
+        self.fuels: tuple[Fuel, ...] = ()
+        self._judge_rows(stated_week)
+
+    def _judge_rows(self, stated_week: date | None) -> None:
+        sheet, ledger, today = self._sheet, self._ledger, self._ledger.job.today
+        keys, fuels = station_keys(), products()
+        prices, days = Judge(parse_price, pl.Int32), Judge(lambda text: parse_day(text, today), pl.Date)
+        day_texts: Counter[str] = Counter()
+        for rows in sheet.chunks(ledger, *ESSENTIAL, "purchase_price", "brand", "uf", "municipality"):
+            cnpj, bad_cnpj = self._cnpjs(rows)
+            fuel, bad_fuel = fuels(rows.select(PRODUCT).to_series())
+            price, bad_price = prices(rows["price"])
+            day, bad_day = days(rows["day"])
+            if len(day_texts) < 20_000:  # more than any real file has, and enough to tell
+                day_texts.update(tally(rows["day"]))
+            rows = rows.select(
+                "row", "purchase_price", "brand", PLACE, cnpj, fuel,
+                collected_on=day, price_milli=price, raw_price=pl.col("price").str.strip_chars(),
+            )  # fmt: skip
+            rows = ledger.sift(sheet, rows, bad_cnpj, bad_fuel, bad_price, bad_day)
+            rows = rows.with_columns(station_key=keys(rows["cnpj"])[0]).drop("cnpj")
+            self.days.update(tally(rows["collected_on"]))
+            self._fingerprints.append(rows.select(_FINGERPRINT).to_series())
+            self._spool.add(rows)
+        refuse_month_first(day_texts, today, stated_week)
+        ledger.require_rows()
+
+    def write(self, week: date | None = None) -> None:
+        """Write the prices, stations and places. With a `week`, other days are turned away."""
+        ledger, places = self._ledger, Places()
+        purchases = Judge(_purchase_price, pl.String)
+        lpg = pl.col("fuel") == Fuel.LPG_P13.value
+        # The greatest is a station's newest day, fuel before LPG, and then the first row.
+        rank = (pl.col("collected_on").cast(pl.Int64) * 2 + ~lpg) * 2**32 - pl.col("row")
+        newest: list[pl.DataFrame] = []
+        fuels: set[str] = set()
+        self.days.clear()
+        for rows in regroup(self._accepted(week), BATCH_ROWS):
+            rows = ledger.texts(rows, "brand").with_columns(
+                places.count(rows["place"]), ledger.optional(purchases, rows["purchase_price"])
+            )
+            ledger.write(Table.PRICES, rows.sort(_KEY))
+            self.days.update(tally(rows["collected_on"]))
+            fuels.update(rows["fuel"].unique())
+            newest.append(
+                rows.select("station_key", "row", "place", seen_on="collected_on", lpg=lpg, rank=rank)
+            )
+            newest = [pl.concat(newest).filter(pl.col("rank") == pl.col("rank").max().over("station_key"))]
+        ledger.require_rows()
+        self.fuels = tuple(fuel for fuel in Fuel if fuel in fuels)
+        stations = newest[0].join(self._sheet.again(newest[0]["row"], "cnpj", *DESCRIPTION), on="row")
+        stations = stations.with_columns(self._cnpjs(stations)[0])
+        ledger.write(Table.STATIONS, describe(stations, ledger).sort("station_key"))
+        places.write(ledger)
+
+    def _accepted(self, week: date | None) -> Iterator[pl.DataFrame]:
+        day = pl.col("collected_on")
+        outside = day.is_null() if week is None else ~day.is_between(week, week + timedelta(days=6))
+        repeated = self._repeated()
+        for rows in self._spool:
+            reasons = rows.select("row").join(repeated, on="row", how="left", maintain_order="left")["reason"]
+            yield self._ledger.sift(self._sheet, rows, because(outside, Reason.OUTSIDE_PERIOD), reasons)
+
+    def _repeated(self) -> pl.DataFrame:
+        """`row` and `reason`. Only rows that share a fingerprint are compared, so the rest cost 8 bytes each."""
+        fingerprints = pl.concat(self._fingerprints, rechunk=True)
+        self._fingerprints.clear()
+        fingerprints = fingerprints.sort()
+        shared = fingerprints.filter(fingerprints == fingerprints.shift()).unique().implode()
+        suspects = (
+            rows.select("row", "price_milli", *_KEY).filter(_FINGERPRINT.is_in(shared))
+            for rows in self._spool
+        )
+        return repeats(pl.concat(suspects), _KEY, ["price_milli"]).select("row", "reason").drop_nulls()

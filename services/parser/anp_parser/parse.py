@@ -1,0 +1,144 @@
+"""A file in, its content and batches out. The format and the layout are told from the bytes alone."""
+
+import zlib
+from collections.abc import Sequence
+from itertools import chain
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from anp_contracts.errors import BadFile
+from anp_contracts.messages.rows import Content
+from anp_contracts.vocabulary import ErrorCode
+from anp_parser.formats.archive import malformed_zip, members_of, refuse_doctypes
+from anp_parser.formats.delimited import csv_sheet
+from anp_parser.formats.documents import json_values
+from anp_parser.formats.text import text_blocks
+from anp_parser.formats.workbook import workbook_sheets
+from anp_parser.job import Failure, Job
+from anp_parser.layout import Reading
+from anp_parser.layouts import DOCUMENTS, LAYOUTS
+from anp_parser.ledger import Ledger
+from anp_parser.limits import enforce
+from anp_parser.sheet import Sheet
+
+_OLE = b"\xd0\xcf\x11\xe0"  # .xls, and any workbook with a password
+_WORKBOOK_PARTS = {"[content_types].xml", "xl/workbook.xml", "content.xml"}  # the last is OpenDocument's
+
+
+def parse_file(job: Job) -> Content | Failure:
+    ledger = Ledger(job)
+    try:
+        return ledger.close(_read(job, ledger))
+    except BadFile as error:
+        if error.code is not ErrorCode.NO_ROWS:
+            return Failure(code=error.code, message=error.message)
+        return Failure(code=error.code, message=error.message, rows=ledger.counts(0), reasons=ledger.reasons)
+
+
+def _read(job: Job, ledger: Ledger) -> Reading:
+    with job.path.open("rb") as file:
+        magic = file.read(4)
+    if magic == _OLE:
+        return _read_workbook(job, ledger)
+    if magic not in (b"PK\x03\x04", b"PK\x05\x06"):
+        return _read_text(job, ledger)
+    try:
+        with ZipFile(job.path) as archive:
+            members = members_of(archive)
+            if _WORKBOOK_PARTS.isdisjoint(member.filename.lower() for member in members):
+                return _read_zipped_csv(archive, members, ledger)
+            _enforce_zip_limits(job, members)
+            refuse_doctypes(archive, members)
+    except (BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError) as error:
+        raise malformed_zip(f"is damaged or cut off ({str(error)[:200]})") from None
+    return _read_workbook(job, ledger)
+
+
+def _enforce_zip_limits(
+    job: Job,
+    members: Sequence[ZipInfo],
+    packed: str = "max_archive_bytes",
+    unpacked: str = "max_content_bytes",
+) -> None:
+    enforce(job.limits, packed, job.path.stat().st_size, "The ZIP or workbook has {} bytes")
+    enforce(job.limits, unpacked, sum(member.file_size for member in members), "The file unpacks to {} bytes")
+
+
+def _read_workbook(job: Job, ledger: Ledger) -> Reading:
+    enforce(job.limits, "max_archive_bytes", job.path.stat().st_size, "The workbook has {} bytes")
+    sheets = workbook_sheets(LAYOUTS, job)
+    layout = sheets[0].header.layout
+    if any(sheet.header.layout is not layout for sheet in sheets) or len(sheets) > max(
+        len(layout.sheet_names), 1
+    ):
+        raise _several_tables("sheets", [str(sheet.name) for sheet in sheets])
+    return layout.read(sheets, ledger)
+
+
+def _read_zipped_csv(archive: ZipFile, members: Sequence[ZipInfo], ledger: Ledger) -> Reading:
+    """The one member that is a known table. The limits are its layout's, so they follow a look at its head."""
+    job = ledger.job
+    tables: dict[str, Sheet] = {}
+    for member in members[: job.limits.max_sheets]:
+        try:
+            sheet = csv_sheet(text_blocks(archive.open(member)), LAYOUTS, job)
+        except BadFile as error:
+            if error.code is not ErrorCode.NOT_A_DATA_FILE:
+                raise
+            continue
+        if sheet:
+            tables[member.filename] = sheet
+        if len(tables) > 1:
+            raise _several_tables("members", list(tables))
+    if not tables:
+        _enforce_zip_limits(job, members)
+        names = ", ".join(repr(member.filename[:80]) for member in members[:5]) or "nothing"
+        raise BadFile(
+            ErrorCode.NOT_A_DATA_FILE,
+            f"The ZIP holds no CSV with a known header, only {names}. Unpack it, and import the data file itself.",
+        )
+    (sheet,) = tables.values()
+    layout = sheet.header.layout
+    _enforce_zip_limits(job, members, layout.archive_limit, layout.content_limit)
+    return layout.read([sheet], ledger)
+
+
+def _read_text(job: Job, ledger: Ledger) -> Reading:
+    size = job.path.stat().st_size
+    with job.path.open("rb") as file:
+        blocks = text_blocks(file)
+        first = next(blocks)
+        opening, blocks = first[:1000].lstrip(), chain([first], blocks)
+        del first
+        sheet = None if opening.startswith(("{", "[")) else csv_sheet(blocks, LAYOUTS, job)
+        limit = sheet.header.layout.content_limit if sheet else "max_content_bytes"
+        enforce(job.limits, limit, size, "The file has {} bytes")
+        if sheet:
+            return sheet.header.layout.read([sheet], ledger)
+        if opening.startswith(("{", "[")):
+            values = json_values(blocks, job.limits)
+            value = next(values)
+            for document in DOCUMENTS:
+                if document.recognises(value):
+                    return document.read(chain([value], values), ledger)
+    raise BadFile(ErrorCode.NOT_A_DATA_FILE, _what_it_is(opening))
+
+
+def _what_it_is(opening: str) -> str:
+    if not opening:
+        return "The file is empty. Download it again."
+    if opening.startswith("<"):
+        return "The file is a web page or XML, not data: gov.br sometimes sends one in its place. Download it again."
+    if opening.startswith(("{", "[")):
+        return "The file is JSON, but not of a source that is known. Check that it is the right file."
+    return (
+        "The file has no header of a known table in its first rows. Check that it is the right file "
+        "and that its header is there, with its columns separated by `;`, a comma, a tab or `|`."
+    )
+
+
+def _several_tables(parts: str, names: Sequence[str]) -> BadFile:
+    return BadFile(
+        ErrorCode.AMBIGUOUS_DATASET,
+        f"The {parts} {', '.join(repr(name[:80]) for name in names[:10])} each hold a table, "
+        "but a file is one dataset. Import each as a file of its own.",
+    )

@@ -1,0 +1,119 @@
+"""One table of a file, read a chunk at a time."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from anp_contracts.errors import BadFile
+from anp_contracts.vocabulary import ErrorCode, Reason
+from anp_parser.columns import because
+from anp_parser.header import Header
+from anp_parser.lines import CELL, cells_of
+from anp_parser.spool import Spool
+
+if TYPE_CHECKING:
+    from anp_parser.ledger import Ledger
+
+_BLANK = rf"^[\s{CELL}\x00\x1a]*$"  # DOS programs end a file with Ctrl-Z
+
+
+class Sheet:
+    """Its lines go to disk as they pass, so a layout keeps only row numbers and asks for the cells again."""
+
+    def __init__(self, name: str | None, header: Header, lines: Iterable[pl.DataFrame], folder: Path) -> None:
+        self.name = name
+        self.header = header
+        self.positions = header.positions(self.where(header.row))
+        self._lines = lines
+        self._spool = Spool(folder)
+
+    def where(self, row: int) -> str:
+        return f"row {row}" if self.name is None else f"sheet {self.name!r}, row {row}"
+
+    def chunks(
+        self, ledger: "Ledger", *fields: str, skip: tuple[Reason, pl.Expr] | None = None
+    ) -> Iterator[pl.DataFrame]:
+        """`row` and the raw text of `fields` (default: all) for the rows that have the header's shape.
+
+        The others go to the ledger. Rows that match `skip` are counted as skipped, and kept nowhere.
+        """
+        for lines in self._lines:
+            lines = lines.filter(pl.col("row") > self.header.row)
+            ledger.read += len(lines)
+            chunk = self._split(lines, fields)
+            if skip:
+                kept = chunk.select(pl.col("reason").is_not_null() | ~skip[1]).to_series()
+                ledger.skip(skip[0], len(chunk) - int(kept.sum()))
+                lines, chunk = lines.filter(kept), chunk.filter(kept)
+            self._spool.add(lines)
+            yield ledger.sift(self, chunk)
+
+    def whole(self, ledger: "Ledger") -> pl.DataFrame:
+        """All chunks at once, for a table that is small."""
+        return pl.concat(self.chunks(ledger))
+
+    def again(self, rows: pl.Series, *fields: str) -> pl.DataFrame:
+        """The fields of some rows that `chunks` has given."""
+        wanted = rows.to_frame("row").sort("row")
+        return self._split(pl.concat(self._lines_of(wanted)), fields).drop("reason")
+
+    def raw_cells(self, rejected: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """`rejected`, which is sorted by `row`, with each row's `cells` as JSON."""
+        for lines in self._lines_of(rejected):
+            distinct = lines.unique("line", maintain_order=True)
+            cells = [self._as_json(row, line) for row, line in distinct.select("row", "line").iter_rows()]
+            yield lines.with_columns(
+                cells=pl.col("line").replace_strict(distinct["line"], cells, return_dtype=pl.String)
+            )
+
+    def _lines_of(self, wanted: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        for lines in self._spool:
+            start, end = wanted["row"].search_sorted(lines["row"].head(1)), len(wanted)
+            part = wanted[start[0] if len(start) else end :].head(len(lines))
+            found = part.join(lines, on="row", maintain_order="left")
+            # Made anew, since a few gathered strings keep the whole chunk's buffer alive.
+            yield found.with_columns(pl.col("line") + "")
+
+    def _split(self, lines: pl.DataFrame, fields: tuple[str, ...]) -> pl.DataFrame:
+        header, named = self.header, set(self.positions.values())
+        width = max(named) + 1
+        cells = pl.col("line").str.splitn(CELL, width + 1)
+        cell = [pl.col("cells").struct[position] for position in range(width + 1)]
+        unnamed = [cell[position] for position in range(width + 1) if position not in named]
+        spare = max(len(header.cells), header.usual_width) - width
+        misshapen = pl.any_horizontal(
+            cell[width - 1].is_null(),
+            cell[width].str.count_matches(CELL, literal=True) >= spare,
+            *(~text.str.contains(_BLANK) for text in unnamed),
+        )
+        return lines.with_columns(cells=cells).select(
+            "row",
+            *(
+                (cell[self.positions[field]] if field in self.positions else pl.lit("")).alias(field)
+                for field in fields or dict.fromkeys(header.layout.fields.values())
+            ),
+            reason=pl.coalesce(
+                because(pl.col("line").str.contains(_BLANK), Reason.BLANK_ROW),
+                because(misshapen, Reason.FIELD_COUNT),
+            ),
+        )
+
+    def _as_json(self, row: int, line: str) -> str:
+        cells, names = cells_of(line), [name.strip() for name in self.header.cells]
+        if [cell.strip() for cell in cells] == names:
+            raise BadFile(
+                ErrorCode.REPEATED_HEADER,
+                f"The header comes again at {self.where(row)}, as if files had been joined. "
+                "Import each file by itself, or remove that row.",
+            )
+        named = {
+            (names[index] if index < len(names) else "") or f"column {index + 1}": cell
+            for index, cell in enumerate(cells)
+            if index < len(self.header.cells) + 100 and (cell or (index < len(names) and names[index]))
+        }
+        if rest := cells[len(names) + 100 :]:
+            named["further columns"] = ";".join(rest)
+        return json.dumps(named, ensure_ascii=False)
