@@ -29,7 +29,7 @@ SAO_PAULO = ZoneInfo("America/Sao_Paulo")
 
 
 class Settings(Environment, Limits):
-    pass
+    model_config = Environment.model_config
 
 
 sql = Queries(__file__)

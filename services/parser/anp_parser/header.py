@@ -1,13 +1,14 @@
 """Finding a table's header among its first rows, and the layout that it belongs to."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from anp_contracts.errors import BadFile
 from anp_contracts.labels import label_key
 from anp_contracts.vocabulary import ErrorCode
-from anp_parser.layout import Layout
+from anp_parser.layout import Columns, Layout
 from anp_parser.lines import CELL, cells_of
 
 HEAD_ROWS = 200
@@ -15,10 +16,12 @@ SEPARATORS = ";,\t|"
 _ENOUGH_NAMES = 3
 _WIDEST = 2000
 
+C = TypeVar("C", bound=Columns, covariant=True)
+
 
 @dataclass(frozen=True)
-class Header:
-    layout: Layout
+class Header(Generic[C]):
+    layout: C
     row: int
     cells: Sequence[str]
     titles: Sequence[str] = ()
@@ -47,17 +50,20 @@ class Header:
                     f"{place} is {cell.strip()[:80]!r}, as column {found[field] + 1} is. Remove one of them.",
                 )
             found[field] = position
-        names = {field: header for header, field in reversed(list(layout.headers.items()))}
-        if missing := [names[field] for field in layout.essential if field not in found]:
-            raise BadFile(
-                ErrorCode.MISSING_COLUMN,
-                f"The header ({where}) lacks {', '.join(missing)}, which a {layout.title} must have. "
-                "Import the file with all its columns.",
-            )
+        self.require(found, layout.essential, where)
         return found
 
+    def require(self, found: Collection[str], fields: Iterable[str], where: str) -> None:
+        names = {field: header for header, field in reversed(list(self.layout.headers.items()))}
+        if missing := [names[field] for field in fields if field not in found]:
+            raise BadFile(
+                ErrorCode.MISSING_COLUMN,
+                f"The header ({where}) lacks {', '.join(missing)}, which a {self.layout.title} must have. "
+                "Import the file with all its columns.",
+            )
 
-def find_header(head: Sequence[str], layouts: Sequence[Layout]) -> Header | None:
+
+def find_header(head: Sequence[str], layouts: Sequence[Layout]) -> Header[Layout] | None:
     """The line of `head` with the most known names, unless an earlier one has half of its layout's."""
     best, most = None, _ENOUGH_NAMES - 1
     for index, line in enumerate(head):

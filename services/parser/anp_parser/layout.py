@@ -1,6 +1,6 @@
 """What a source must say about itself to be read."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -26,13 +26,21 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
-    """A table, told by its header, in a workbook, a CSV or a zipped CSV."""
-
+class Columns:
     title: str
     headers: Mapping[str, str]
     """Every header that the source may have, and the field that it fills."""
     essential: tuple[str, ...]
+
+    @cached_property
+    def fields(self) -> dict[str, str]:
+        return {label_key(header): field for header, field in self.headers.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Layout(Columns):
+    """A table, told by its header, in a workbook, a CSV or a zipped CSV."""
+
     read: Callable[[Sequence["Sheet"], "Ledger"], Reading]
     sheet_names: tuple[str, ...] = ()
     """What ANP calls the sheets. Only a layout that names several may be spread over several."""
@@ -41,14 +49,10 @@ class Layout:
     row_limit: str = "max_csv_rows"
     """The fields of `Limits` that bound it as a CSV."""
 
-    @cached_property
-    def fields(self) -> dict[str, str]:
-        return {label_key(header): field for header, field in self.headers.items()}
-
 
 @dataclass(frozen=True)
 class Document:
     """A JSON source, told by its first value. `read` takes an iterator of all the file's values."""
 
     recognises: Callable[[Any], bool]
-    read: Callable[[Any, "Ledger"], Reading]
+    read: Callable[[Iterator[Any], "Ledger"], Reading]

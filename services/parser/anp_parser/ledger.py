@@ -126,5 +126,5 @@ class Ledger:
 
     def _quarantine(self) -> Iterator[pl.DataFrame]:
         for sheet, rejected in self._rejected.items():
-            for rows in sheet.raw_cells(pl.concat(rejected).sort("row")):
+            for rows in sheet.raw_cells(pl.concat(rejected)):
                 yield rows.select(pl.lit(sheet.name, pl.String).alias("sheet"), "row", "reason", "cells")

@@ -9,6 +9,7 @@ CELL = "\x1f"
 BREAK = "\x1e"
 """Stands for a line break inside a cell."""
 CHUNK_ROWS = 25_000
+LINES = pl.Schema({"row": pl.UInt32, "line": pl.String})
 
 
 def escape(cell: str) -> str:

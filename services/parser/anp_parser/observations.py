@@ -14,7 +14,7 @@ from anp_contracts.vocabulary import Fuel, Reason
 from anp_parser.columns import Judge, because, repeats
 from anp_parser.days import parse_day, refuse_month_first, tally
 from anp_parser.ledger import BATCH_ROWS, Ledger
-from anp_parser.lines import CELL
+from anp_parser.lines import CELL, CHUNK_ROWS
 from anp_parser.places import PLACE, Places
 from anp_parser.sheet import Sheet
 from anp_parser.spool import Spool, regroup
@@ -99,9 +99,8 @@ class Observations:
             newest = [pl.concat(newest).filter(pl.col("rank") == pl.col("rank").max().over("station_key"))]
         ledger.require_rows()
         self.fuels = tuple(fuel for fuel in Fuel if fuel in fuels)
-        stations = newest[0].join(self._sheet.again(newest[0]["row"], "cnpj", *DESCRIPTION), on="row")
-        stations = stations.with_columns(self._cnpjs(stations)[0])
-        ledger.write(Table.STATIONS, describe(stations, ledger).sort("station_key"))
+        for rows in regroup(self._sheet.again(newest[0], "cnpj", *DESCRIPTION), CHUNK_ROWS):
+            ledger.write(Table.STATIONS, describe(rows.with_columns(self._cnpjs(rows)[0]), ledger))
         places.write(ledger)
 
     def _accepted(self, week: date | None) -> Iterator[pl.DataFrame]:

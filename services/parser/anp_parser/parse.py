@@ -14,7 +14,7 @@ from anp_parser.formats.documents import json_values
 from anp_parser.formats.text import text_blocks
 from anp_parser.formats.workbook import workbook_sheets
 from anp_parser.job import Failure, Job
-from anp_parser.layout import Reading
+from anp_parser.layout import Layout, Reading
 from anp_parser.layouts import DOCUMENTS, LAYOUTS
 from anp_parser.ledger import Ledger
 from anp_parser.limits import enforce
@@ -65,11 +65,9 @@ def _enforce_zip_limits(
 
 def _read_workbook(job: Job, ledger: Ledger) -> Reading:
     enforce(job.limits, "max_archive_bytes", job.path.stat().st_size, "The workbook has {} bytes")
-    sheets = workbook_sheets(LAYOUTS, job)
-    layout = sheets[0].header.layout
-    if any(sheet.header.layout is not layout for sheet in sheets) or len(sheets) > max(
-        len(layout.sheet_names), 1
-    ):
+    layouts, sheets = zip(*workbook_sheets(LAYOUTS, job), strict=True)
+    layout: Layout = layouts[0]
+    if len(set(layouts)) > 1 or len(sheets) > max(len(layout.sheet_names), 1):
         raise _several_tables("sheets", [str(sheet.name) for sheet in sheets])
     return layout.read(sheets, ledger)
 
@@ -77,16 +75,16 @@ def _read_workbook(job: Job, ledger: Ledger) -> Reading:
 def _read_zipped_csv(archive: ZipFile, members: Sequence[ZipInfo], ledger: Ledger) -> Reading:
     """The one member that is a known table. The limits are its layout's, so they follow a look at its head."""
     job = ledger.job
-    tables: dict[str, Sheet] = {}
+    tables: dict[str, tuple[Layout, Sheet]] = {}
     for member in members[: job.limits.max_sheets]:
         try:
-            sheet = csv_sheet(text_blocks(archive.open(member)), LAYOUTS, job)
+            table = csv_sheet(text_blocks(archive.open(member)), LAYOUTS, job)
         except BadFile as error:
             if error.code is not ErrorCode.NOT_A_DATA_FILE:
                 raise
             continue
-        if sheet:
-            tables[member.filename] = sheet
+        if table:
+            tables[member.filename] = table
         if len(tables) > 1:
             raise _several_tables("members", list(tables))
     if not tables:
@@ -96,8 +94,7 @@ def _read_zipped_csv(archive: ZipFile, members: Sequence[ZipInfo], ledger: Ledge
             ErrorCode.NOT_A_DATA_FILE,
             f"The ZIP holds no CSV with a known header, only {names}. Unpack it, and import the data file itself.",
         )
-    (sheet,) = tables.values()
-    layout = sheet.header.layout
+    ((layout, sheet),) = tables.values()
     _enforce_zip_limits(job, members, layout.archive_limit, layout.content_limit)
     return layout.read([sheet], ledger)
 
@@ -109,11 +106,11 @@ def _read_text(job: Job, ledger: Ledger) -> Reading:
         first = next(blocks)
         opening, blocks = first[:1000].lstrip(), chain([first], blocks)
         del first
-        sheet = None if opening.startswith(("{", "[")) else csv_sheet(blocks, LAYOUTS, job)
-        limit = sheet.header.layout.content_limit if sheet else "max_content_bytes"
+        table = None if opening.startswith(("{", "[")) else csv_sheet(blocks, LAYOUTS, job)
+        limit = table[0].content_limit if table else "max_content_bytes"
         enforce(job.limits, limit, size, "The file has {} bytes")
-        if sheet:
-            return sheet.header.layout.read([sheet], ledger)
+        if table:
+            return table[0].read([table[1]], ledger)
         if opening.startswith(("{", "[")):
             values = json_values(blocks, job.limits)
             value = next(values)

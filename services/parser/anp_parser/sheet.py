@@ -11,6 +11,7 @@ from anp_contracts.errors import BadFile
 from anp_contracts.vocabulary import ErrorCode, Reason
 from anp_parser.columns import because
 from anp_parser.header import Header
+from anp_parser.layout import Columns
 from anp_parser.lines import CELL, cells_of
 from anp_parser.spool import Spool
 
@@ -23,7 +24,9 @@ _BLANK = rf"^[\s{CELL}\x00\x1a]*$"  # DOS programs end a file with Ctrl-Z
 class Sheet:
     """Its lines go to disk as they pass, so a layout keeps only row numbers and asks for the cells again."""
 
-    def __init__(self, name: str | None, header: Header, lines: Iterable[pl.DataFrame], folder: Path) -> None:
+    def __init__(
+        self, name: str | None, header: Header[Columns], lines: Iterable[pl.DataFrame], folder: Path
+    ) -> None:
         self.name = name
         self.header = header
         self.positions = header.positions(self.where(header.row))
@@ -55,13 +58,13 @@ class Sheet:
         """All chunks at once, for a table that is small."""
         return pl.concat(self.chunks(ledger))
 
-    def again(self, rows: pl.Series, *fields: str) -> pl.DataFrame:
-        """The fields of some rows that `chunks` has given."""
-        wanted = rows.to_frame("row").sort("row")
-        return self._split(pl.concat(self._lines_of(wanted)), fields).drop("reason")
+    def again(self, wanted: pl.DataFrame, *fields: str) -> Iterator[pl.DataFrame]:
+        """`wanted`, whose `row` holds rows that `chunks` has given, with the raw text of `fields` added."""
+        for lines in self._lines_of(wanted):
+            yield lines.drop("line").with_columns(self._split(lines, fields).select(fields))
 
     def raw_cells(self, rejected: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        """`rejected`, which is sorted by `row`, with each row's `cells` as JSON."""
+        """`rejected` with each row's `cells` as JSON."""
         for lines in self._lines_of(rejected):
             distinct = lines.unique("line", maintain_order=True)
             cells = [self._as_json(row, line) for row, line in distinct.select("row", "line").iter_rows()]
@@ -70,12 +73,12 @@ class Sheet:
             )
 
     def _lines_of(self, wanted: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        wanted = wanted.sort("row")
         for lines in self._spool:
-            start, end = wanted["row"].search_sorted(lines["row"].head(1)), len(wanted)
-            part = wanted[start[0] if len(start) else end :].head(len(lines))
-            found = part.join(lines, on="row", maintain_order="left")
-            # Made anew, since a few gathered strings keep the whole chunk's buffer alive.
-            yield found.with_columns(pl.col("line") + "")
+            passed = wanted["row"].search_sorted(lines["row"].max() or 0, "right")
+            part, wanted = wanted[:passed], wanted[passed:]
+            if passed:
+                yield part.join(lines, on="row", maintain_order="left")
 
     def _split(self, lines: pl.DataFrame, fields: tuple[str, ...]) -> pl.DataFrame:
         header, named = self.header, set(self.positions.values())

@@ -24,7 +24,7 @@ _QUOTED = re.compile(rf'{_OPENING}" *(?![^{CELL}\n])')
 _UNCLOSED = re.compile(rf"{_OPENING}\Z")
 
 
-def csv_sheet(blocks: Iterator[str], layouts: Sequence[Layout], job: Job) -> Sheet | None:
+def csv_sheet(blocks: Iterator[str], layouts: Sequence[Layout], job: Job) -> tuple[Layout, Sheet] | None:
     """The table in some text, or None if it has no known header."""
     first = next(blocks)
     head = "\n".join(first[:_LONGEST_LINE].split("\n", HEAD_ROWS)[:HEAD_ROWS])
@@ -34,11 +34,13 @@ def csv_sheet(blocks: Iterator[str], layouts: Sequence[Layout], job: Job) -> She
             continue
         if separator != "," and header.cells[-1].rstrip().endswith(","):
             raise split_at_commas(f"row {header.row}")
-        return Sheet(None, header, _lines(chain([first], blocks), separator, header, job), job.folder)
+        return header.layout, Sheet(
+            None, header, _lines(chain([first], blocks), separator, header, job), job.folder
+        )
     return None
 
 
-def _lines(blocks: Iterable[str], separator: str, header: Header, job: Job) -> Iterator[pl.DataFrame]:
+def _lines(blocks: Iterable[str], separator: str, header: Header[Layout], job: Job) -> Iterator[pl.DataFrame]:
     row = 1
     for text in _whole_rows(_mark(block, separator) for block in blocks):
         lines = pl.read_lines(_unquote(text, separator, len(header.cells)).encode(), name="line")

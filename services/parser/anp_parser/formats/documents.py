@@ -2,13 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
+
+import polars as pl
 
 from anp_contracts.errors import BadFile
 from anp_contracts.vocabulary import ErrorCode
-from anp_parser.job import Limits
+from anp_parser.header import Header
+from anp_parser.job import Job, Limits
+from anp_parser.layout import Columns
 from anp_parser.limits import enforce
+from anp_parser.lines import CELL, LINES, escape, numbered
+from anp_parser.sheet import Sheet
 
 _NOT_SPACE = re.compile(r"\S")
 
@@ -37,6 +44,29 @@ def json_values(blocks: Iterable[str], limits: Limits) -> Iterator[Any]:
         raise BadFile(
             ErrorCode.MALFORMED_JSON, f"The JSON is damaged or cut off: {fault}. Download it again."
         )
+
+
+def record_sheet(records: Iterable[object], headers: Mapping[str, str], job: Job) -> Sheet:
+    """JSON objects as a table of the keys in `headers`. A row's number is the record's, from 1."""
+
+    def line(record: object) -> str:
+        if not isinstance(record, dict):
+            return json.dumps(record)
+        return CELL.join([_text(record.get(key)) for key in headers])
+
+    def lines() -> Iterator[pl.DataFrame]:
+        for chunk in numbered(map(line, records)):
+            enforce(job.limits, "max_workbook_rows", chunk["row"][-1], "The JSON has at least {} records")
+            yield chunk
+
+    header = Header(Columns("JSON record", headers, essential=()), 0, list(headers))
+    return Sheet(None, header, chain([pl.DataFrame(schema=LINES)], lines()), job.folder)
+
+
+def _text(value: object) -> str:
+    text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
+    # JSON can spell half of a surrogate pair, which is no character.
+    return escape(text if text.isascii() else text.encode(errors="replace").decode())
 
 
 def _after_space(text: str, position: int) -> int:

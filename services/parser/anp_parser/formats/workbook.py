@@ -43,7 +43,7 @@ def cell_text(value: object) -> str:
     return str(value).upper() if isinstance(value, bool) else str(value)
 
 
-def workbook_sheets(layouts: Sequence[Layout], job: Job) -> list[Sheet]:
+def workbook_sheets(layouts: Sequence[Layout], job: Job) -> list[tuple[Layout, Sheet]]:
     """The sheets that have a known header. The others are notes."""
     try:
         # Given a path, calamine would go by its extension.
@@ -65,7 +65,7 @@ def workbook_sheets(layouts: Sequence[Layout], job: Job) -> list[Sheet]:
 
 def _with_headers(
     workbook: CalamineWorkbook, names: list[str], layouts: Sequence[Layout], job: Job
-) -> list[Sheet]:
+) -> list[tuple[Layout, Sheet]]:
     sheets, rows = [], 0
     for name in names:
         cells = workbook.get_sheet_by_name(name, load_merged_cells=False)
@@ -81,7 +81,7 @@ def _with_headers(
             lines = Spool(job.folder)
             for chunk in numbered(_lines(cells)):
                 lines.add(chunk)
-            sheets.append(Sheet(name, header, lines, job.folder))
+            sheets.append((header.layout, Sheet(name, header, lines, job.folder)))
         else:
             _refuse_lost_table(name, head, layouts)
         del cells  # before the next sheet is loaded

@@ -1,11 +1,24 @@
 """Every source that the parser knows. A new one is a module here and a line in one of these lists."""
 
 from anp_parser.layout import Document, Layout
-from anp_parser.layouts.price_history import PRICE_HISTORY
-from anp_parser.layouts.weekly_stations import WEEKLY_STATIONS
+from anp_parser.layouts import (
+    municipalities,
+    price_history,
+    registries,
+    resellers_api,
+    weekly_stations,
+    weekly_summary,
+)
 
 LAYOUTS: tuple[Layout, ...] = (
-    WEEKLY_STATIONS,
-    PRICE_HISTORY,
+    weekly_stations.WEEKLY_STATIONS,
+    weekly_summary.WEEKLY_SUMMARY,
+    price_history.PRICE_HISTORY,
+    registries.FUEL_REGISTRY,
+    registries.LPG_REGISTRY,
 )
-DOCUMENTS: tuple[Document, ...] = ()
+DOCUMENTS: tuple[Document, ...] = (
+    resellers_api.API_RUN,
+    resellers_api.API_PAGE,
+    municipalities.MUNICIPALITIES,
+)

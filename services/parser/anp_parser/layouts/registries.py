@@ -1,0 +1,96 @@
+"""The registries of authorised fuel stations and LPG resellers."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import polars as pl
+
+from anp_contracts.messages.rows import Dataset, Table
+from anp_contracts.vocabulary import Kind, Reason
+from anp_parser.columns import because
+from anp_parser.days import optional_days, refuse_month_first, tally
+from anp_parser.layout import Layout, Reading
+from anp_parser.ledger import Ledger
+from anp_parser.lines import CHUNK_ROWS
+from anp_parser.places import PLACE, Places
+from anp_parser.sheet import Sheet
+from anp_parser.spool import regroup
+from anp_parser.stations import Cnpjs, describe, station_keys
+
+# `ESTRADA DA BATALHA,  371`: the number follows the last comma, unless that is the decimal comma of `KM 80,7`.
+_ADDRESS = r"(?s)^(.*)(?:,\s|,$|(\D),)(.*)$"
+
+
+def register(sheet: Sheet, ledger: Ledger, *, lpg: bool) -> Iterator[pl.DataFrame]:
+    """Write the stations and places, and give the accepted rows a part at a time."""
+    cnpjs, keys, days, places = Cnpjs(sheet), station_keys(), optional_days(ledger.job.today), Places()
+    listed, day_texts = [], Counter[str]()
+    for rows in sheet.chunks(ledger, "cnpj", "authorised_on", "authorisation"):
+        day_texts.update(tally(rows["authorised_on"]))
+        cnpj, reasons = cnpjs(rows)
+        listed.append(ledger.sift(sheet, rows.with_columns(cnpj, days(rows["authorised_on"])[0]), reasons))
+    refuse_month_first(day_texts, ledger.job.today)
+    newest_first = pl.concat(listed).sort(
+        "authorised_on", "authorisation", descending=True, nulls_last=True, maintain_order=True
+    )
+    accepted = ledger.sift(
+        sheet, newest_first, because(~pl.col("cnpj").is_first_distinct(), Reason.DUPLICATE)
+    )
+    fields = {*sheet.positions, *LPG_REGISTRY.headers.values()}
+    for rows in regroup(sheet.again(accepted.select("row", bare="cnpj"), *fields), CHUNK_ROWS):
+        address = pl.col("address").str.extract_groups(_ADDRESS).struct
+        rows = rows.with_columns(
+            *(ledger.optional(days, rows[name]) for name in ("authorised_on", "branded_on")),
+            places.count(rows.select(PLACE).to_series()),
+            cnpj="bare",
+            station_key=keys(rows["bare"])[0],
+            lpg=lpg,
+            trade_name=pl.lit(""),
+            street=pl.coalesce(address[0] + address[1].fill_null(""), "address"),
+            number=address[2],
+        )
+        rows = ledger.texts(describe(rows, ledger), "brand", "simp_code", "authorisation", "lpg_class")
+        # A spreadsheet takes the SIMP code for a number.
+        rows = rows.with_columns(pl.col("simp_code").str.replace(r"[.,]0$", ""))
+        ledger.write(Table.STATIONS, rows)
+        yield rows
+    places.write(ledger)
+
+
+def read(kind: Kind, sheets: Sequence[Sheet], ledger: Ledger) -> Reading:
+    accepted = sum(map(len, register(sheets[0], ledger, lpg=kind is Kind.LPG_REGISTRY)))
+    ledger.require_rows()
+    return Reading(Dataset(key=kind, kind=kind, series=kind), accepted)
+
+
+HEADERS = {
+    "CODIGOISIMP": "simp_code",
+    "CODIGOSIMP": "simp_code",
+    "AUTORIZACAO": "authorisation",
+    "DATAPUBLICACAO": "authorised_on",
+    "RAZAOSOCIAL": "legal_name",
+    "CNPJ": "cnpj",
+    "ENDERECO": "address",
+    "COMPLEMENTO": "complement",
+    "BAIRRO": "district",
+    "CEP": "cep",
+    "UF": "uf",
+    "MUNICIPIO": "municipality",
+    "DATAVINCULACAO": "branded_on",
+}
+# The brand's header is what tells the two registries apart, so it is essential.
+_ESSENTIAL = ("cnpj", "legal_name", "brand")
+
+FUEL_REGISTRY = Layout(
+    title="fuel station registry",
+    headers=HEADERS | {"BANDEIRA": "brand"},
+    essential=_ESSENTIAL,
+    read=partial(read, Kind.FUEL_REGISTRY),
+)
+LPG_REGISTRY = Layout(
+    title="LPG reseller registry",
+    headers=HEADERS | {"DISTRIBUIDORA": "brand", "CLASSE": "lpg_class"},
+    essential=_ESSENTIAL,
+    read=partial(read, Kind.LPG_REGISTRY),
+)
