@@ -1,13 +1,75 @@
+import os
+import secrets
+import shutil
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-REAL_DATA = Path(__file__).parents[2] / "shared" / "data"
+from anp_contracts.vocabulary import SERVICES
+
+REAL_DATA = Path(os.environ.get("ANP_REAL_DATA") or Path(__file__).parents[2] / "shared" / "data")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--without", default="", help="Services to leave out of the shared stack, with commas.")
+    parser.addoption("--faults", type=int, default=12, help="How many faults the fault suite causes.")
+    parser.addoption("--fault-seed", type=int, default=1, help="The seed of the fault suite's choices.")
 
 
 @pytest.fixture(scope="session")
 def real_data():
     """ANP's and IBGE's own files. They hold personal numbers, so they are not part of the project."""
     if not REAL_DATA.is_dir():
-        pytest.skip(f"no real ANP files in {REAL_DATA}")
+        stop = pytest.fail if os.environ.get("CI", "").lower() in ("true", "1") else pytest.skip
+        stop(f"no real ANP files in {REAL_DATA}; ANP_REAL_DATA names another folder")
     return REAL_DATA
+
+
+def _docker_answers():
+    import docker
+
+    try:
+        return docker.from_env(timeout=5).ping()
+    except docker.errors.DockerException:
+        return False
+
+
+@contextmanager
+def _containers():
+    from testcontainers.postgres import PostgresContainer
+    from testcontainers.rabbitmq import RabbitMqContainer
+
+    password = secrets.token_hex(16)
+    database = PostgresContainer("postgis/postgis:18-3.6", password=password, dbname="anp", driver=None)
+    broker = RabbitMqContainer("rabbitmq:4.2-management", username="admin", password=password)
+    with database, broker.with_exposed_ports(5672, 15672):
+        host = broker.get_container_host_ip()
+        yield {
+            "database": database.get_connection_url(),
+            "broker": f"amqp://admin:{password}@{host}:{broker.get_exposed_port(5672)}/",
+            "broker_api": f"http://{host}:{broker.get_exposed_port(15672)}",
+        }
+
+
+@pytest.fixture(scope="session")
+def session_stack(request, tmp_path_factory):
+    """The one stack that tests share, as the last test left it. For fixtures that load data once for many tests."""
+    from tests.harness import Stack
+
+    without = request.config.getoption("--without").split(",")
+    replicas = {name: 0 for name in SERVICES if name in without or not find_spec(f"anp_{name}.app")}
+    folder = tmp_path_factory.mktemp("home")
+    with ExitStack() as held:
+        external = held.enter_context(_containers()) if _docker_answers() else {}
+        yield held.enter_context(Stack.started(folder, replicas=replicas, external=external))
+    for bulky in ("postgres", "rabbitmq", "blobs"):
+        shutil.rmtree(folder / bulky, ignore_errors=True)
+
+
+@pytest.fixture
+def stack(session_stack):
+    """The shared stack, idle and empty."""
+    session_stack.wipe()
+    return session_stack

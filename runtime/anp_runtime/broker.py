@@ -10,6 +10,7 @@ from faststream.rabbit import Channel, RabbitBroker, RabbitExchange, RabbitQueue
 from faststream.rabbit.message import RabbitMessage
 
 from anp_contracts.messages.catalogue import MESSAGES
+from anp_runtime import metrics
 from anp_runtime.topology import EXCHANGE
 
 
@@ -43,7 +44,8 @@ class Broker:
             return Envelope(raw.routing_key or "", dict(raw.headers), raw.body)
 
         async def receive(delivered: Any) -> None:
-            await handle(delivered)
+            with metrics.IN_HAND.track_inprogress():
+                await handle(delivered)
 
         self._stream.subscriber(
             RabbitQueue(queue, declare=False),

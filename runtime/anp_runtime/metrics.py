@@ -9,6 +9,7 @@ STAGE_SECONDS = Histogram(
     buckets=(0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 300),
 )
 FAULTS = Counter("anp_message_faults", "Failed attempts at a message, by what followed.", ["service", "then"])
+IN_HAND = Gauge("anp_messages_in_hand", "Messages that this replica has taken and not yet finished.")
 QUEUE_DEPTH = Gauge("anp_queue_depth", "Messages waiting in the service's queue.", ["service"])
 DEAD_LETTERS = Gauge("anp_dead_letters", "Dead letters waiting for an operator.", ["service"])
 OUTBOX_LAG = Gauge(

@@ -3,29 +3,15 @@
 from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
-from urllib.parse import quote, urlsplit
 
+import asyncpg
 from pogo_core.migration import topological_sort
 from pogo_core.util import sql as pogo
 
 from anp_contracts.errors import AnpError
 from anp_contracts.vocabulary import SERVICES
-from anp_runtime.database import Connection, connect, lock
-
-ACCOUNTS = (*SERVICES, "operator", "reader")
-"""Each is a group role, `anp_NAME`, that holds its rights, and a login that belongs to one database."""
-
-
-def login(database: str, account: str) -> str:
-    return f"{database}_{account}_login"
-
-
-def account_url(admin_url: str, account: str, password: str) -> str:
-    parts = urlsplit(admin_url)
-    user = quote(login(parts.path.lstrip("/"), account), safe="")
-    return parts._replace(
-        netloc=f"{user}:{quote(password, safe='')}@{parts.netloc.rpartition('@')[2]}"
-    ).geturl()
+from anp_runtime.accounts import ACCOUNTS, database_login
+from anp_runtime.database import CONNECTION_ERRORS, Connection, connect, lock
 
 
 async def _run(db: Connection, template: str, *values: str) -> None:
@@ -40,7 +26,7 @@ async def _create_roles(db: Connection, passwords: Mapping[str, str]) -> None:
     # Compiling a plan takes longer than any of these queries, and the views' estimates would ask for it.
     await _run(db, "ALTER DATABASE %I SET jit = off", database)
     for account in ACCOUNTS:
-        group, user = f"anp_{account}", login(database, account)
+        group, user = f"anp_{account}", database_login(database, account)
         for role in (group, user):
             if role not in existing:
                 await _run(db, "CREATE ROLE %I", role)
@@ -57,7 +43,10 @@ async def migrate(admin_url: str, passwords: Mapping[str, str]) -> list[str]:
 
     A service's migrations run as its own role, which so owns what they create.
     """
-    db = await connect(admin_url)
+    try:
+        db = await connect(admin_url)
+    except (*CONNECTION_ERRORS, asyncpg.PostgresError, ValueError) as error:
+        raise AnpError(f"Cannot reach the database as its admin ({error}). Check its URL.") from None
     try:
         async with db.transaction():
             await lock(db, "migrate")
@@ -81,9 +70,17 @@ async def migrate(admin_url: str, passwords: Mapping[str, str]) -> list[str]:
             for each in missing:
                 if owners[each] != "runtime":
                     await _run(db, "SET LOCAL ROLE %I", f"anp_{owners[each]}")
-                await each.apply(db)
+                try:
+                    await each.apply(db)
+                except asyncpg.SyntaxOrAccessError as error:
+                    raise AnpError(f"Migration {each.id} failed, and nothing was changed: {error}") from error
                 await db.execute("RESET ROLE")
                 await pogo.migration_applied(db, each.id, each.hash, schema_name="anp")
         return [each.id for each in missing]
+    except (asyncpg.InsufficientPrivilegeError, asyncpg.FeatureNotSupportedError) as error:
+        raise AnpError(
+            f"The database refused the set-up ({error}). It needs PostGIS, and an admin that owns the "
+            "database and may create roles and extensions. Nothing was changed."
+        ) from None
     finally:
         await db.close()

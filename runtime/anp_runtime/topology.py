@@ -12,11 +12,14 @@ from typing import Any
 
 import aio_pika
 
+from anp_contracts.errors import AnpError
 from anp_contracts.messages.base import Message
 from anp_contracts.messages.catalogue import MESSAGES
 from anp_contracts.vocabulary import WORKERS
 
 EXCHANGE = "anp"
+BROKER_ERRORS = (OSError, aio_pika.exceptions.AMQPError, aio_pika.exceptions.ChannelInvalidStateError)
+"""What an unreachable or restarting broker raises."""
 CRASH_LIMIT = 20
 """Deliveries that end with no answer before the broker gives up on a message. Retries are counted apart."""
 
@@ -59,7 +62,11 @@ def _dead_lettering_to(exchange: str) -> dict[str, Any]:
 
 async def declare(broker_url: str) -> None:
     """Create everything before any service starts, so that no message finds its queue missing."""
-    async with await aio_pika.connect(broker_url) as connection:
+    try:
+        connection = await aio_pika.connect(broker_url, timeout=30)
+    except (*BROKER_ERRORS, ValueError) as error:
+        raise AnpError(f"Cannot reach the broker as its admin ({error}). Check its URL.") from None
+    async with connection:
         channel = await connection.channel()
         shared = await channel.declare_exchange(EXCHANGE, aio_pika.ExchangeType.TOPIC, durable=True)
         for service in WORKERS:

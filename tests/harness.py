@@ -1,0 +1,227 @@
+"""A running stack, as tests drive it. Everything here is synchronous, and may be called from async tests too."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import aio_pika
+import asyncpg
+import httpx
+
+from anp_cli.stack import environment, lifecycle, pids
+from anp_cli.stack.home import Home
+from anp_contracts.vocabulary import SERVICES, WORKERS
+from anp_runtime import topology
+from anp_runtime.database import connect
+
+SETTINGS = {"ANP_OFFLINE": "1", "ANP_RETRY_DELAYS": "[0.1, 0.2]"}
+
+TABLES_TO_WIPE = """
+SELECT oid::regclass::text AS name FROM pg_class
+WHERE relkind IN ('r', 'p') AND relnamespace::regnamespace::text = ANY($1)
+  AND oid <> 'runtime.replicas'::regclass AND coalesce(obj_description(oid, 'pg_class'), '') NOT LIKE 'Seed%'
+"""
+ACTIVITY = (
+    "SELECT (SELECT count(*) FROM runtime.outbox) AS unsent, (SELECT count(*) FROM runtime.inbox) AS handled"
+)
+
+
+def clean_env(**variables):
+    """This process's variables without any that would point the product at a developer's own installation."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("ANP_")} | variables
+
+
+def run_anp(env, *args, timeout=180, **options):
+    command = [sys.executable, "-m", "anp_cli", *map(str, args)]
+    return subprocess.run(
+        command, env=env, timeout=timeout, **{"capture_output": True, "text": True, **options}
+    )
+
+
+def wait_for(predicate, timeout=60):
+    """The predicate's first true result."""
+    deadline = time.monotonic() + timeout
+    while not (result := predicate()):
+        assert time.monotonic() < deadline, f"still false after {timeout} s"
+        time.sleep(0.05)
+    return result
+
+
+def _off_the_loop(function, *args, **kwargs):
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(function, *args, **kwargs).result()
+
+
+class Stack:
+    wait_for = staticmethod(wait_for)
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.env = clean_env(ANP_HOME=str(folder))
+        self._connections = {}
+        self._broker = None
+        self._http = httpx.Client(trust_env=False, timeout=30)
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+
+    @classmethod
+    @contextmanager
+    def started(cls, folder, settings=None, **options):
+        """A stack of the caller's own. `options` are those of `lifecycle.start`."""
+        _off_the_loop(lifecycle.start, folder, SETTINGS | (settings or {}), **options)
+        stack = cls(folder)
+        try:
+            yield stack
+        finally:
+            stack.disconnect()
+            lifecycle.stop(folder)
+
+    def run(self, coroutine):
+        return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result(180)
+
+    def disconnect(self):
+        for connection in (*self._connections.values(), self._broker):
+            if connection:
+                self.run(connection.close())
+        self._connections, self._broker = {}, None
+
+    @property
+    def home(self):
+        return Home.load(self.folder)
+
+    @property
+    def api_url(self):
+        return environment.api_url(self.home)
+
+    @property
+    def console_password(self):
+        return environment.console_password(self.home)
+
+    @property
+    def blob_url(self):
+        return environment.stores_of(self.home, "operator")["ANP_BLOB_URL"]
+
+    def url(self, role="admin"):
+        """The database URL of `admin`, `operator`, `reader` or a service."""
+        return environment.database_url(self.home, role)
+
+    def broker_url(self, account="admin"):
+        return environment.broker_url(self.home, account)
+
+    def logs(self, service):
+        return "".join(path.read_text() for path in sorted(self.folder.glob(f"logs/{service}*.log")))
+
+    def anp(self, *args, env=None, **options):
+        return run_anp(self.env | (env or {}), *args, **options)
+
+    def json(self, *args):
+        """What a command prints with --json. It must succeed."""
+        done = self.anp(*args, *(() if "--json" in args else ("--json",)))
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def import_files(self, *paths):
+        """A dictionary for each file, whatever its outcome."""
+        done = self.anp("import", "--json", *paths)
+        assert done.stdout, done.stderr
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def sql(self, query, *args, role="admin"):
+        """The rows of one statement."""
+        if role not in self._connections or self._connections[role].is_closed():
+            self._connections[role] = self.run(connect(self.url(role)))
+        return self.run(self._connections[role].fetch(query, *args))
+
+    async def _channel(self):
+        if not self._broker or not self._broker.connected.is_set() or self._broker.is_closed:
+            self._broker = await aio_pika.connect(self.broker_url())
+        return self._broker.channel()
+
+    def publish(self, topic, body, headers=None, exchange=topology.EXCHANGE):
+        """Any bytes, by the admin account."""
+
+        async def publish():
+            async with await self._channel() as channel:
+                message = aio_pika.Message(
+                    body, headers=headers, delivery_mode=aio_pika.DeliveryMode.PERSISTENT
+                )
+                await (await channel.get_exchange(exchange)).publish(message, topic, mandatory=False)
+
+        self.run(publish())
+
+    def send(self, message):
+        self.publish(message.topic, message.model_dump_json().encode(), topology.headers_of(message))
+
+    async def _queued(self, services, purge=False):
+        total = 0
+        async with await self._channel() as channel:
+            for service in services:
+                for name in (topology.retry_queue, topology.work_queue, topology.dead_queue):
+                    queue = await channel.declare_queue(name(service), passive=True)
+                    total += queue.declaration_result.message_count
+                    if purge and queue.declaration_result.message_count:
+                        await queue.purge()
+        return total
+
+    def metrics(self, service):
+        """The text that each running replica of a service exports."""
+        replicas = self.sql("SELECT url FROM ops.replicas WHERE pid = ANY($1)", pids(self.folder)[service])
+        return [self._http.get(f"{replica['url']}/metrics").text for replica in replicas]
+
+    def _running(self):
+        return [service for service in WORKERS if self.home.replicas.get(service, 1)]
+
+    def settle(self, timeout=120):
+        """Wait until no running service has a message queued, in hand, due for a retry or unsent."""
+        services, last = self._running(), None
+
+        def idle():
+            nonlocal last
+            before, last = last, None
+            [activity] = self.sql(ACTIVITY)
+            if activity["unsent"] or self.run(self._queued(services)):
+                return False
+            exported = "".join(text for service in services for text in self.metrics(service))
+            if re.search(r"^anp_messages_in_hand [1-9]", exported, re.M):
+                return False
+            # A message can slip between two of these looks, but not through two rounds unnoticed.
+            last = activity
+            return before == activity
+
+        wait_for(idle, timeout)
+
+    def wipe(self):
+        self.settle()
+        self.run(self._queued(set(WORKERS) - set(self._running()), purge=True))
+        tables = ", ".join(row["name"] for row in self.sql(TABLES_TO_WIPE, ["runtime", *SERVICES]))
+
+        def truncated():
+            try:
+                return self.sql(f"TRUNCATE {tables}") == []
+            except asyncpg.DeadlockDetectedError:  # With a background job.
+                return False
+
+        wait_for(truncated)
+
+    def scale(self, **replicas):
+        _off_the_loop(lifecycle.change, self.folder, replicas=replicas)
+
+    @contextmanager
+    def configured(self, *services, **variables):
+        """Restart these services with other settings, and again with the old ones afterwards."""
+        before = {service: self.home.settings[service] for service in services}
+        changed = {name: str(value) for name, value in variables.items()}
+        try:
+            _off_the_loop(
+                lifecycle.change, self.folder, settings={s: old | changed for s, old in before.items()}
+            )
+            yield self
+        finally:
+            _off_the_loop(lifecycle.change, self.folder, settings=before)
