@@ -113,7 +113,7 @@ class RowsResolved(ContentEvent):
     producers = ("resolver",)
     consumers = ("publisher",)
 
-    places: Batch | None = Field(description="The directory's `place_no` for each row of the places batch.")
+    places: Batch = Field(description="The directory's `place_no` for each row of the places batch.")
     unknown_municipality: int = Field(description="Accepted rows whose municipality matches no IBGE name.")
 
 

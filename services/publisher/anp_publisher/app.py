@@ -1,0 +1,23 @@
+"""The publisher: staging, the gates, revisions and the pointer."""
+
+from anp_contracts.messages.dead_letters import ImportStuck
+from anp_contracts.messages.intake import FileFetched, ListingDiscovered
+from anp_contracts.messages.revisions import ApproveImport, RejectImport, RollBack
+from anp_contracts.messages.rows import FileRecognised, ImportFailed, RowsQuarantined, RowsResolved
+from anp_publisher import imports, metrics, review, staging
+from anp_runtime.service import Service
+
+service = Service("publisher", prefetch=4, pool_size=8)
+
+service.on(ListingDiscovered)(imports.note_progress)
+service.on(FileFetched)(imports.note_progress)
+service.on(RowsQuarantined)(staging.stage_quarantine)
+service.on(RowsResolved)(imports.stage_and_judge)
+service.on(FileRecognised)(imports.recognise)
+service.on(ImportFailed)(imports.fail)
+service.on(ImportStuck)(imports.stop_waiting)
+service.on(ApproveImport)(review.approve)
+service.on(RejectImport)(review.reject)
+service.on(RollBack)(review.roll_back)
+service.job(every=3600)(staging.clean_up)
+service.job(every=5)(metrics.measure)

@@ -1,0 +1,126 @@
+"""Copies batches into the tables. Each batch commits on its own, and nothing shows until the pointer moves."""
+
+import asyncio
+from datetime import timedelta
+
+import polars as pl
+
+from anp_contracts.batches import FUEL
+from anp_contracts.messages.rows import Batch, Content, ContentEvent, RowsQuarantined, RowsResolved, Table
+from anp_contracts.vocabulary import Kind
+from anp_runtime.database import Connection, Queries, copy_frame, lock
+from anp_runtime.frames import read_batch
+from anp_runtime.settings import Environment
+from anp_runtime.work import Context, Work
+
+sql = Queries(__file__)
+
+TARGETS = {
+    Table.PRICES: "publisher.observations",
+    Table.SUMMARIES: "publisher.summaries",
+    Table.QUARANTINE: "publisher.quarantine",
+}
+FUEL_NO = pl.col("fuel").to_physical().alias("fuel_no")
+
+# Two batches at a time keep the database busy while the next is prepared, and bound the memory.
+_copying = asyncio.Semaphore(2)
+
+
+class StagingSettings(Environment):
+    staging_days: float = 30
+    """How long the rows of a rejected, outdated or abandoned import are kept."""
+
+
+settings = StagingSettings()
+
+
+async def _open_revision(event: ContentEvent, work: Work) -> int:
+    content, dataset = event.content, event.content.dataset
+    revision_no: int = await work.pool.fetchval(
+        sql.open_revision,
+        content.revision_id,
+        event.source.fetched_at,
+        dataset.kind,
+        dataset.first_day,
+        dataset.last_day,
+        dataset.key,
+        dataset.series,
+        event.source.sha256,
+        event.import_.import_id,
+        content.model_dump(mode="json"),
+    )
+    return revision_no
+
+
+async def _copy(work: Work, revision_no: int, batch_no: int, batch: Batch, place_nos: pl.Series) -> None:
+    async with _copying:
+        rows = (await read_batch(work.blobs, batch)).with_columns(revision_no=revision_no)
+        if batch.table is not Table.QUARANTINE:
+            rows = rows.with_columns(FUEL_NO, place_no=place_nos.gather(rows["place"])).drop("fuel", "place")
+        async with work.transaction() as tx:
+            if await tx.db.fetchval(sql.claim_batch, revision_no, batch_no, batch.table, rows.height):
+                await copy_frame(tx.db, TARGETS[batch.table], rows)
+
+
+async def _survey(work: Work, revision_no: int, content: Content) -> None:
+    """Record which days each fuel and each station has prices on."""
+    day = pl.col("collected_on").to_physical()
+    spans, coverage = [], []
+    for batch in content.batches_of(Table.PRICES):
+        prices = (await read_batch(work.blobs, batch)).select("station_key", FUEL_NO, day=day)
+        spans.append(prices.group_by("station_key", "fuel_no").agg(first=pl.min("day"), last=pl.max("day")))
+        spans = [pl.concat(spans).group_by("station_key", "fuel_no").agg(pl.min("first"), pl.max("last"))]
+        coverage.append(prices.group_by("day", "fuel_no").len("rows"))
+    if not spans:
+        return
+    dataset = content.dataset
+    if dataset.kind is Kind.WEEKLY_STATIONS and dataset.first_day and dataset.last_day:
+        week = pl.date_range(dataset.first_day, dataset.last_day, eager=True).to_physical().to_frame("day")
+        fuels = pl.Series("fuel", FUEL.categories, FUEL).to_frame().select(FUEL_NO)
+        coverage.append(week.join(fuels, how="cross").with_columns(rows=pl.lit(0, pl.UInt32)))
+    # In key order, so that two imports never wait for each other's rows in a circle.
+    in_order = spans[0].sort("station_key", "fuel_no")
+    async with work.transaction() as tx:
+        await tx.db.execute(sql.add_coverage, revision_no, *(each.to_list() for each in pl.concat(coverage)))
+        await tx.db.execute(sql.widen_spans, *(each.to_list() for each in in_order))
+
+
+async def stage_quarantine(event: RowsQuarantined, work: Work) -> None:
+    """Gets the rejected rows in while the resolver works."""
+    revision_no = await _open_revision(event, work)
+    for batch_no, batch in enumerate(event.content.batches):
+        if batch.table is Table.QUARANTINE:
+            await _copy(work, revision_no, batch_no, batch, pl.Series())
+
+
+async def stage(event: RowsResolved, work: Work) -> int:
+    """Stage every batch that is not there yet, and return the revision's number."""
+    revision_no = await _open_revision(event, work)
+    place_nos = (await read_batch(work.blobs, event.places))["place_no"]
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(_survey(work, revision_no, event.content))
+        for batch_no, batch in enumerate(event.content.batches):
+            if batch.table in TARGETS:
+                tasks.create_task(_copy(work, revision_no, batch_no, batch, place_nos))
+    return revision_no
+
+
+async def miscount(db: Connection, revision_no: int, content: Content) -> str | None:
+    """How the staged rows differ from what the parser counted, if they do."""
+    rows = content.rows
+    if rows.read != rows.accepted + rows.duplicate + rows.quarantined + rows.skipped:
+        return f"the parser's counts do not add up ({rows})"
+    staged = {row["of_table"]: row["rows"] for row in await db.fetch(sql.staged_rows, revision_no)}
+    for table in TARGETS:
+        if batches := content.batches_of(table):
+            counted = sum(batch.rows for batch in batches) if table is Table.QUARANTINE else rows.accepted
+            if staged.get(table, 0) != counted:
+                return f"the parser counted {counted:,} rows of {table}, and {staged.get(table, 0):,} were staged"
+    return None
+
+
+async def clean_up(context: Context) -> bool:
+    """Drop the staged prices of one revision that was never published and waits for nobody."""
+    async with context.transaction() as tx:
+        await lock(tx.db, "pointer")
+        return bool(await tx.db.fetchval(sql.clean_up, timedelta(days=settings.staging_days)))

@@ -1,0 +1,26 @@
+"""The resolver: station IDs, localities, names and addresses."""
+
+from anp_contracts.messages.directory import AddAlias, EditStation
+from anp_contracts.messages.revisions import Cause, RevisionPublished
+from anp_contracts.messages.rows import RowsParsed
+from anp_contracts.vocabulary import Kind
+from anp_resolver import claims, curation, evidence, places
+from anp_runtime.service import Service
+from anp_runtime.work import Work
+
+service = Service("resolver")
+
+service.on(RowsParsed)(evidence.resolve)
+service.on(EditStation)(curation.edit_station)
+service.on(AddAlias)(places.add_alias)
+service.job(every=60)(claims.thin_claims)
+
+
+@service.on(RevisionPublished)
+async def follow_publication(event: RevisionPublished, work: Work) -> None:
+    if event.dataset.kind is Kind.MUNICIPALITIES:
+        await places.load_ibge_list(work)
+    elif event.cause is Cause.ROLLBACK and event.supersedes:
+        await claims.restore(event.supersedes, work)
+    elif event.cause in (Cause.REVERTED, Cause.APPROVAL) and event.content:
+        await claims.restore(event.content.revision_id, work)

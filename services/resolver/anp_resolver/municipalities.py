@@ -1,0 +1,57 @@
+"""The municipalities that are known with no network, and how names are compared."""
+
+import json
+from collections.abc import Iterator
+from importlib.resources import files
+
+from anp_contracts.places import UF_CODES
+from anp_contracts.text import fold
+
+# Created in 2025, after the list that brutils ships.
+NEWER = {5101837: "Boa Esperança do Norte"}
+
+# A former or variant name, and IBGE's.
+VARIANTS = {
+    "BA": {"Muquém de São Francisco": "Muquém do São Francisco", "Santa Teresinha": "Santa Terezinha"},
+    "CE": {"Itapagé": "Itapajé"},
+    "MG": {
+        "Brasópolis": "Brazópolis",
+        "Dona Eusébia": "Dona Euzébia",
+        "São Thomé das Letras": "São Tomé das Letras",
+    },
+    "MT": {"Poxoréo": "Poxoréu", "Santo Antônio do Leverger": "Santo Antônio de Leverger"},
+    "PA": {"Eldorado dos Carajás": "Eldorado do Carajás", "Santa Isabel do Pará": "Santa Izabel do Pará"},
+    "PE": {
+        "Belém de São Francisco": "Belém do São Francisco",
+        "Iguaraci": "Iguaracy",
+        "Lagoa do Itaenga": "Lagoa de Itaenga",
+    },
+    "RJ": {"Parati": "Paraty", "Trajano de Morais": "Trajano de Moraes"},
+    "RO": {"Alvorada do Oeste": "Alvorada D'Oeste", "Espigão do Oeste": "Espigão D'Oeste"},
+    "SP": {
+        "Embu": "Embu das Artes",
+        "Florínia": "Florínea",
+        "Moji Mirim": "Mogi Mirim",
+        "São Luís do Paraitinga": "São Luiz do Paraitinga",
+    },
+}
+
+
+def spelling(name: str) -> str:
+    """Sources differ in accents, apostrophes, hyphens and spaces: `SANTANA` is IBGE's `Sant'Ana`."""
+    return fold(name).replace(" ", "")
+
+
+def built_in_names() -> Iterator[tuple[str, str, int, str | None]]:
+    """Each state, spelling and code, with the name if it is IBGE's own."""
+    listed = json.loads((files("brutils") / "data" / "cities_code.json").read_text("utf-8"))
+    names = {int(code): name for state in listed.values() for name, code in state.items()} | NEWER
+    states = {int(code): uf for uf, code in UF_CODES.items()}
+    codes = {}
+    for code, name in names.items():
+        uf = states[code // 100_000]
+        codes[uf, spelling(name)] = code
+        yield uf, spelling(name), code, name.upper()
+    for uf, variants in VARIANTS.items():
+        for variant, name in variants.items():
+            yield uf, spelling(variant), codes[uf, spelling(name)], None

@@ -1,0 +1,82 @@
+"""From a source's state and municipality to an IBGE code. A name that matches nothing keeps a null code."""
+
+import polars as pl
+
+from anp_contracts.errors import Refused
+from anp_contracts.messages.directory import AddAlias, DirectoryChanged
+from anp_contracts.messages.rows import Content, Table
+from anp_contracts.places import parse_uf
+from anp_resolver.municipalities import spelling
+from anp_runtime.database import Connection, Queries, lock
+from anp_runtime.frames import read_batch
+from anp_runtime.outbox import Transaction
+from anp_runtime.work import Work
+
+sql = Queries(__file__)
+
+
+async def number_places(db: Connection, places: pl.DataFrame) -> pl.DataFrame:
+    """Add each place's `place_no` and `ibge_code`, recording the places that are new."""
+    ufs, names = places["uf"].to_list(), places["municipality"].to_list()
+    found = await db.fetch(sql.find_places, ufs, names)
+    if new := [
+        (uf, name) for uf, name, row in zip(ufs, names, found, strict=True) if row["place_no"] is None
+    ]:
+        spellings = [name and spelling(name) for _, name in new]
+        await db.execute(sql.add_places, *zip(*new, strict=True), spellings)
+        found = await db.fetch(sql.find_places, ufs, names)
+    return places.with_columns(
+        pl.Series(column, [row[column] for row in found], pl.Int32) for column in ("place_no", "ibge_code")
+    )
+
+
+async def municipality(db: Connection, ibge_code: int) -> tuple[str, str]:
+    """Its state and name."""
+    row = await db.fetchrow(sql.municipality, ibge_code) if 0 < ibge_code < 10**7 else None
+    if row is None:
+        raise Refused(f"No municipality has the IBGE code {ibge_code}. See `anp municipalities search`.")
+    return row["uf"], row["name"]
+
+
+async def _match_again(tx: Transaction, kind: str, subject: dict[str, object]) -> int:
+    changed = len(await tx.db.fetch(sql.match_places))
+    await tx.db.execute(sql.record_change, kind, subject)
+    if changed:
+        tx.emit(DirectoryChanged())
+    return changed
+
+
+async def add_alias(command: AddAlias, work: Work) -> None:
+    async with work.commit() as tx:
+        await lock(tx.db, "directory")
+        uf, name = await municipality(tx.db, command.ibge_code)
+        if parse_uf(command.uf) != uf:
+            raise Refused(f"{command.ibge_code} is {name}, in {uf} and not in {command.uf}.")
+        spelled = spelling(command.name)
+        taken = await tx.db.fetchval(sql.official_code, uf, spelled)
+        if taken or not spelled:
+            raise Refused(
+                f"{command.name} is IBGE's own name for {taken}." if taken else "The name has no letters."
+            )
+        await tx.db.execute(
+            sql.add_alias, uf, spelled, command.name, command.ibge_code, command.by, command.reason
+        )
+        changed = await _match_again(
+            tx, "alias", {"uf": uf, "name": command.name, "ibge_code": command.ibge_code}
+        )
+        tx.answer = (
+            f"{command.name} now means {name}, {uf}. Spellings in stored rows that got the code: {changed}."
+        )
+
+
+async def load_ibge_list(work: Work) -> None:
+    """Takes whichever revision is current, so the order of events does not matter."""
+    async with work.commit() as tx:
+        await lock(tx.db, "directory")
+        await tx.db.execute(sql.clear_ibge_names)
+        current = await tx.db.fetchval(sql.current_ibge_list)
+        for batch in Content.model_validate(current).batches_of(Table.MUNICIPALITIES) if current else []:
+            listed = (await read_batch(work.blobs, batch)).select("ibge_code", "uf", "name")
+            rows = [(code, uf, spelling(name), name) for code, uf, name in listed.iter_rows()]
+            await tx.db.copy_records_to_table("ibge_names", schema_name="resolver", records=rows)
+        await _match_again(tx, "municipalities", {})

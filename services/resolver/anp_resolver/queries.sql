@@ -1,0 +1,115 @@
+-- name: record_change
+SELECT runtime.record_change($1, $2);
+
+-- name: find_places
+SELECT place_no, ibge_code
+FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS given (uf, municipality, position)
+LEFT JOIN resolver.places AS p
+    ON (coalesce(p.uf, ''), coalesce(p.municipality, '')) = (coalesce(given.uf, ''), coalesce(given.municipality, ''))
+ORDER BY position;
+
+-- name: add_places
+INSERT INTO resolver.places (uf, municipality, spelling, ibge_code)
+SELECT uf, municipality, spelling, ibge_code
+FROM unnest($1::text[], $2::text[], $3::text[]) AS given (uf, municipality, spelling)
+LEFT JOIN resolver.spellings USING (uf, spelling)
+ON CONFLICT DO NOTHING;
+
+-- name: match_places
+UPDATE resolver.places SET ibge_code = matched.ibge_code
+FROM (
+    SELECT place_no, spellings.ibge_code FROM resolver.places LEFT JOIN resolver.spellings USING (uf, spelling)
+) AS matched
+WHERE places.place_no = matched.place_no AND places.ibge_code IS DISTINCT FROM matched.ibge_code
+RETURNING places.place_no;
+
+-- name: municipality
+SELECT uf, name FROM directory.municipalities WHERE ibge_code = $1;
+
+-- name: official_code
+SELECT ibge_code FROM resolver.ibge_names WHERE (uf, spelling) = ($1, $2)
+UNION ALL
+SELECT ibge_code FROM resolver.built_in_names WHERE (uf, spelling) = ($1, $2) AND name IS NOT NULL;
+
+-- name: add_alias
+INSERT INTO resolver.aliases (uf, spelling, name, ibge_code, decided_by, reason) VALUES ($1, $2, $3, $4, $5, $6);
+
+-- name: clear_ibge_names
+DELETE FROM resolver.ibge_names;
+
+-- name: current_ibge_list
+SELECT content FROM ops.revisions WHERE kind = 'municipalities' AND state = 'current';
+
+-- name: has_evidence
+SELECT true FROM resolver.evidence WHERE revision_id = $1;
+
+-- name: unseen
+-- The positions, from 0, of the versions that are new, and of the stations that are.
+SELECT array_agg(position - 1 ORDER BY position),
+       array_agg(position - 1 ORDER BY position)
+           FILTER (WHERE NOT EXISTS (SELECT FROM resolver.stations WHERE station_key = given.station_key OFFSET 0))
+FROM unnest($1::bigint[], $2::bigint[]) WITH ORDINALITY AS given (station_key, digest, position)
+WHERE NOT EXISTS (SELECT FROM resolver.versions WHERE (station_key, digest) = (given.station_key, given.digest));
+
+-- name: add_evidence
+WITH kept AS (
+    INSERT INTO resolver.evidence (revision_id, station_keys, digests, seen_on, lpg, place_nos, place_rows)
+    VALUES ($1, $2, $3, $4, $5, $6, $7)
+)
+INSERT INTO resolver.claims (revision_id, station_key, digest, seen_on, lpg)
+SELECT $1, unnest($2::bigint[]), unnest($3::bigint[]), unnest($4::date[]), unnest($5::boolean[]);
+
+-- name: mark_thinned
+UPDATE resolver.evidence SET thinned = true
+WHERE NOT thinned AND revision_id IN (SELECT revision_id FROM official.revisions)
+RETURNING revision_id;
+
+-- name: thin_claims
+-- A version keeps its best claim and the next, which takes over in the same instant as a rollback.
+DELETE FROM resolver.claims WHERE ctid = ANY(ARRAY(
+    SELECT address FROM (
+        SELECT address, row_number() OVER (PARTITION BY station_key, digest ORDER BY standing DESC) AS place
+        FROM resolver.published_claims
+        WHERE revision_id IN (SELECT revision_id FROM resolver.evidence WHERE thinned)
+    ) AS ranked
+    WHERE place > 2
+));
+
+-- name: was_thinned
+SELECT thinned FROM resolver.evidence WHERE revision_id = $1;
+
+-- name: restore_claims
+-- Puts back the best two claims of each version in the revision. Only revisions of its kind share its versions.
+WITH ranked AS (
+    SELECT s.*, row_number() OVER (
+        PARTITION BY s.station_key, s.digest
+        ORDER BY resolver.standing(r.rolled_back, r.kind, resolver.day_of(s.seen_on, r.as_of), s.lpg, r.last_day,
+                                   r.first_day, r.as_of, r.revision_no) DESC
+    ) AS place
+    FROM official.revisions AS r
+    CROSS JOIN LATERAL (SELECT * FROM resolver.sightings WHERE revision_id = r.revision_id OFFSET 0) AS s
+    WHERE r.kind = (SELECT kind FROM ops.revisions WHERE revision_id = $1)
+      AND (s.station_key, s.digest) IN (SELECT station_key, digest FROM resolver.sightings WHERE revision_id = $1)
+), restored AS (
+    INSERT INTO resolver.claims (revision_id, station_key, digest, seen_on, lpg)
+    SELECT revision_id, station_key, digest, seen_on, lpg FROM ranked
+    WHERE place <= 2 AND NOT EXISTS (
+        SELECT FROM resolver.claims WHERE (station_key, revision_id) = (ranked.station_key, ranked.revision_id)
+    )
+    RETURNING 1
+)
+SELECT count(*) FROM restored;
+
+-- name: station
+SELECT * FROM directory.stations WHERE station_id = $1;
+
+-- name: edit_station
+WITH audited AS (
+    INSERT INTO resolver.edits (station_key, facts, released, before, decided_by, reason)
+    VALUES ($1, $2, $3, $4, $5, $6)
+)
+INSERT INTO resolver.curated (station_key, facts) VALUES ($1, $2)
+ON CONFLICT (station_key) DO UPDATE SET facts = (curated.facts - $3::text[]) || $2::jsonb;
+
+-- name: drop_empty_curation
+DELETE FROM resolver.curated WHERE station_key = $1 AND facts = '{}';
