@@ -33,6 +33,7 @@ async def commands(broker_url: str) -> AsyncIterator[Send]:
                 headers=headers_of(command),
                 content_type="application/json",
                 delivery_mode=aio_pika.DeliveryMode.PERSISTENT,
+                priority=9 if command.urgent else None,
             )
             await exchange.publish(message, command.topic, timeout=15)
 

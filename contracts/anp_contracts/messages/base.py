@@ -31,6 +31,8 @@ class Message(Value):
     version: ClassVar[int] = 1
     producers: ClassVar[tuple[str, ...]]
     consumers: ClassVar[tuple[str, ...]]
+    urgent: ClassVar[bool] = False
+    """A command that overtakes the messages waiting in its queue."""
 
     message_id: UUID = Field(default_factory=uuid4)
     sent_at: AwareDatetime = Field(default_factory=now)
