@@ -63,6 +63,15 @@ def heading(text: str) -> None:
     typer.secho(f"\n{text}", bold=True, underline=True)
 
 
+def print_section(title: str, rows: Sequence[Any], columns: Sequence[str], most: int = 20) -> None:
+    """A titled table of the first rows, or nothing if there are none."""
+    if rows:
+        heading(title)
+        print_table(rows[:most], columns)
+        if len(rows) > most:
+            print(f"… and {len(rows) - most:,} more, which --json has.")
+
+
 def report(rows: Sequence[Any], columns: Sequence[str], as_json: bool, empty: str = "None.") -> None:
     """JSON has every field of each row. The table has `columns`."""
     if as_json:

@@ -40,7 +40,8 @@ async def stage_and_judge(event: RowsResolved, work: Work) -> None:
         await _arrive(tx, event)
         if fault := await staging.miscount(tx.db, revision_no, event.content):
             await tx.db.execute(sql.unstage, revision_no)
-            return _incomplete(tx, event.import_, fault)
+            _incomplete(tx, event.import_, fault)
+            return
         await tx.db.execute(sql.mark_staged, revision_no, event.unknown_municipality)
         await tx.db.execute(sql.attach_revision, event.import_.import_id, event.content.revision_id)
         await judge_run(tx, event.import_)
@@ -50,7 +51,8 @@ async def recognise(event: FileRecognised, work: Work) -> None:
     async with work.commit() as tx:
         await _arrive(tx, event)
         if not await tx.db.fetchval(sql.attach_revision, event.import_.import_id, event.revision_id):
-            return _incomplete(tx, event.import_, "its staged rows were cleaned up while it was on its way")
+            _incomplete(tx, event.import_, "its staged rows were cleaned up while it was on its way")
+            return
         await judge_run(tx, event.import_)
 
 

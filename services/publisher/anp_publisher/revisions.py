@@ -67,7 +67,7 @@ async def move_pointer(
     )
     if new:
         await tx.db.execute(sql.open_pointer, change_no, dataset.key, new.revision_no)
-    if either.content.fuels:
+    if dataset.first_day:
         await tx.db.execute(sql.release_days, change_no, *closed)
         await tx.db.execute(sql.assign_days, change_no, *closed)
     content = new.content if new else None

@@ -1,0 +1,18 @@
+-- name: station
+SELECT * FROM directory.stations WHERE station_id = $1;
+
+-- name: latest_prices
+SELECT fuel, price_milli, unit, collected_on, brand, revision_id FROM official.latest_prices
+WHERE station_key = $1 ORDER BY fuel_no;
+
+-- name: evidence
+SELECT * FROM directory.station_evidence WHERE station_id = $1 ORDER BY seen_on DESC, source;
+
+-- name: edits
+SELECT * FROM ops.station_edits WHERE station_id = $1 ORDER BY decided_at;
+
+-- name: municipalities
+SELECT ibge_code, uf, name FROM directory.municipalities WHERE $1::text IS NULL OR uf = $1;
+
+-- name: aliases
+SELECT * FROM ops.aliases ORDER BY decided_at;

@@ -1,0 +1,104 @@
+"""`anp import` and `anp reprocess`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+from uuid import uuid4
+
+import typer
+
+from anp_cli.lookup import find_import
+from anp_cli.outcomes import follow
+from anp_cli.output import JsonOption, printable
+from anp_cli.session import blocking, database, stores
+from anp_contracts.errors import AnpError
+from anp_contracts.messages.base import Import, Source, now
+from anp_contracts.messages.intake import SubmitFiles, SubmittedFile
+from anp_runtime.blobs import Blobs
+from anp_runtime.database import Connection, Queries
+from anp_runtime.operator import commands
+
+sql = Queries(__file__, "imports.sql")
+
+StageOnly = Annotated[
+    bool, typer.Option("--stage-only", help="Hold the files for review, and publish nothing.")
+]
+
+
+async def hand_over(db: Connection, paths: Sequence[Path], as_json: bool, stage_only: bool = False) -> int:
+    """Import local files as one run, print the outcomes, and return the exit code."""
+    for path in paths:
+        if not (path.is_file() and os.access(path, os.R_OK)):
+            problem = "is not a file that you can read" if path.exists() else "does not exist"
+            raise AnpError(f"{path} {problem}. Nothing was imported.")
+    where, run_id, files = stores(), uuid4(), []
+    blobs = Blobs(where.blob_url)
+    async with commands(where.broker_url) as send:
+        started_at = now()
+        for path in paths:
+            name = printable(os.fsencode(path.name).decode(errors="replace"))
+            import_ = Import(
+                run_id=run_id, run_size=len(paths), name=name, started_at=started_at, stage_only=stage_only
+            )
+            source = Source(
+                sha256=await blobs.put("sources", path), size=path.stat().st_size, fetched_at=now()
+            )
+            files.append(SubmittedFile(import_=import_, source=source))
+        # One message, so that a run is never handed over in part.
+        await send(SubmitFiles(files=tuple(files)))
+    names = [os.fsencode(path).decode(errors="replace") for path in paths]
+    return await follow(db, [file.import_.import_id for file in files], as_json, names)
+
+
+@blocking
+async def import_files(
+    files: Annotated[
+        list[Path], typer.Argument(help="Workbooks, CSVs, ZIPs or JSON, told apart by content.")
+    ],
+    stage_only: StageOnly = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Send local files through the services, and wait for the outcomes.
+
+    Exits 0 if all are published or unchanged, 3 if some are held, and 1 if any failed.
+    """
+    async with database() as db:
+        raise typer.Exit(await hand_over(db, files, as_json, stage_only))
+
+
+@blocking
+async def reprocess(
+    imports: Annotated[
+        list[str] | None, typer.Argument(help="Import IDs. Default: all current and held.")
+    ] = None,
+    kind: Annotated[str | None, typer.Option(help="Only this kind of file, such as weekly-stations.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Read archived files again, with no download.
+
+    A file that this parser version has read is unchanged. Any other becomes a new revision, and readers
+    see the old one until then.
+    """
+    async with database() as db:
+        chosen = [await find_import(db, text) for text in imports] if imports else None
+        rows = await db.fetch(sql.archived, chosen, kind)
+        if not rows:
+            raise AnpError("No archived file matches. See `anp imports list`.")
+        run_id = uuid4()
+        files = [
+            SubmittedFile(
+                import_=Import(
+                    run_id=run_id,
+                    run_size=len(rows),
+                    name=row["name"],
+                    url=row["url"],
+                    stage_only=row["staged_only"],
+                ),
+                source=Source(sha256=row["sha256"], size=row["size"], fetched_at=row["fetched_at"]),
+            )
+            for row in rows
+        ]
+        async with commands(stores().broker_url) as send:
+            await send(SubmitFiles(files=tuple(files)))
+        raise typer.Exit(await follow(db, [file.import_.import_id for file in files], as_json))

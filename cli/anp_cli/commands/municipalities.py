@@ -1,0 +1,56 @@
+"""`anp municipalities`."""
+
+from difflib import SequenceMatcher
+from typing import Annotated
+
+import typer
+
+from anp_cli.decisions import ByOption, ReasonOption, decide
+from anp_cli.output import JsonOption, report
+from anp_cli.session import blocking, database
+from anp_contracts.messages.directory import AddAlias
+from anp_contracts.places import parse_uf
+from anp_contracts.text import fold
+from anp_runtime.database import Queries
+
+sql = Queries(__file__, "directory.sql")
+app = typer.Typer()
+
+
+@app.command()
+@blocking
+async def search(name: str, uf: str | None = None, as_json: JsonOption = False) -> None:
+    """The municipalities whose names are most like this one, with their IBGE codes."""
+    if uf and not parse_uf(uf):
+        raise typer.BadParameter(f"{uf!r} is not a state")
+    async with database() as db:
+        rows = await db.fetch(sql.municipalities, uf and parse_uf(uf))
+    wanted = fold(name)
+    rows.sort(key=lambda row: -SequenceMatcher(None, fold(row["name"]), wanted).ratio())
+    report(rows[:10], ("ibge_code", "uf", "name"), as_json)
+
+
+@app.command()
+@blocking
+async def alias(
+    uf: str,
+    name: Annotated[
+        str, typer.Argument(help="As the source spells it. `anp status` lists those that match nothing.")
+    ],
+    ibge_code: int,
+    by: ByOption,
+    reason: ReasonOption,
+    as_json: JsonOption = False,
+) -> None:
+    """Say which municipality a name means. Rows that are stored already get the code too."""
+    async with database() as db:
+        await decide(db, AddAlias(uf=uf, name=name, ibge_code=ibge_code, by=by, reason=reason), as_json)
+
+
+@app.command()
+@blocking
+async def aliases(as_json: JsonOption = False) -> None:
+    """The aliases that operators added. The newest for a name counts."""
+    async with database() as db:
+        rows = await db.fetch(sql.aliases)
+    report(rows, ("uf", "name", "ibge_code", "decided_by", "reason"), as_json)

@@ -1,0 +1,46 @@
+"""`anp review`."""
+
+import typer
+
+from anp_cli.commands.imports import ImportArgument, sql
+from anp_cli.decisions import ByOption, ReasonOption, decide
+from anp_cli.lookup import find_import
+from anp_cli.output import JsonOption, report
+from anp_cli.session import blocking, database
+from anp_contracts.messages.revisions import ApproveImport, RejectImport
+
+app = typer.Typer()
+
+
+@app.command("list")
+@blocking
+async def list_held(as_json: JsonOption = False) -> None:
+    """The imports that wait for a person, in period order."""
+    async with database() as db:
+        held = await db.fetch(sql.held)
+    rows = [dict(row) | {"why": " ".join(doubt["message"] for doubt in row["doubts"])} for row in held]
+    report(rows, ("import_id", "dataset", "why"), as_json, "Nothing is held.")
+
+
+@app.command()
+@blocking
+async def approve(
+    import_id: ImportArgument, by: ByOption, reason: ReasonOption, as_json: JsonOption = False
+) -> None:
+    """Publish a held import, and those held only because of it. Also lets rejected or rolled-back bytes in."""
+    async with database() as db:
+        await decide(
+            db, ApproveImport(import_id=await find_import(db, import_id), by=by, reason=reason), as_json
+        )
+
+
+@app.command()
+@blocking
+async def reject(
+    import_id: ImportArgument, by: ByOption, reason: ReasonOption, as_json: JsonOption = False
+) -> None:
+    """Keep a held import out."""
+    async with database() as db:
+        await decide(
+            db, RejectImport(import_id=await find_import(db, import_id), by=by, reason=reason), as_json
+        )

@@ -1,0 +1,81 @@
+"""`anp revisions`."""
+
+from collections import Counter
+from typing import Annotated, Any
+
+import typer
+
+from anp_cli.decisions import ByOption, ReasonOption, decide
+from anp_cli.lookup import find_revision
+from anp_cli.output import JsonOption, print_json, print_table, report
+from anp_cli.session import blocking, database
+from anp_contracts.messages.revisions import RollBack
+from anp_runtime.database import Queries
+
+sql = Queries(__file__, "revisions.sql")
+app = typer.Typer()
+
+NAMING = "A revision ID, its first characters, or a dataset for its current revision."
+
+
+@app.command("list")
+@blocking
+async def list_revisions(
+    dataset: Annotated[str, typer.Argument(help="A dataset, or how its name begins.")] = "",
+    as_json: JsonOption = False,
+) -> None:
+    """Each dataset's revisions, newest first."""
+    async with database() as db:
+        rows = await db.fetch(sql.history, dataset)
+    report(rows, ("dataset", "revision_id", "state", "as_of", "accepted"), as_json, "No revisions.")
+
+
+def _briefly(row: Any) -> dict[str, Any]:
+    """Only the values that differ."""
+    before, after = row["before"] or {}, row["after"] or {}
+    names = [name for name in before | after if before.get(name) != after.get(name)]
+    return {
+        "change": row["change"],
+        "subject": [value for name, value in row["subject"].items() if value and name != "station_id"],
+        "before": {name: before[name] for name in names if before},
+        "after": {name: after[name] for name in names if after},
+    }
+
+
+@app.command()
+@blocking
+async def diff(
+    first: Annotated[str, typer.Argument(metavar="REVISION", help=NAMING)],
+    second: Annotated[str | None, typer.Argument(metavar="NEWER")] = None,
+    limit: Annotated[int, typer.Option(min=0, help="How many changes to print. JSON has all.")] = 50,
+    as_json: JsonOption = False,
+) -> None:
+    """What was added, changed and removed between two revisions, or by one of them."""
+    async with database() as db:
+        newer = await find_revision(db, second or first)
+        older = await find_revision(db, first) if second else await db.fetchval(sql.predecessor, newer)
+        changes = await db.fetch(sql.diff, older, newer)
+    counts = dict.fromkeys(("added", "changed", "removed"), 0) | Counter(row["change"] for row in changes)
+    if as_json:
+        print_json({"from": older, "to": newer, **counts, "changes": changes})
+        return
+    print(
+        f"From {older or 'nothing'} to {newer}: " + ", ".join(f"{n:,} {what}" for what, n in counts.items())
+    )
+    if changes[:limit]:
+        print_table(map(_briefly, changes[:limit]), ("change", "subject", "before", "after"))
+
+
+@app.command()
+@blocking
+async def rollback(
+    revision: Annotated[str, typer.Argument(help=NAMING)],
+    by: ByOption,
+    reason: ReasonOption,
+    as_json: JsonOption = False,
+) -> None:
+    """Withdraw a current revision. The one before it, if there is one, is current again."""
+    async with database() as db:
+        await decide(
+            db, RollBack(revision_id=await find_revision(db, revision), by=by, reason=reason), as_json
+        )

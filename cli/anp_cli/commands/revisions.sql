@@ -1,0 +1,14 @@
+-- name: history
+SELECT revision_id, dataset, state, as_of, published_at, supersedes, import_id, source_url, sha256, parser_version, rows,
+       (rows ->> 'accepted')::integer AS accepted
+FROM ops.revisions WHERE state <> 'new' AND starts_with(dataset, $1)
+ORDER BY dataset, as_of DESC, revision_no DESC;
+
+-- name: predecessor
+-- What it superseded, or what it would if it is not published.
+SELECT CASE WHEN published_at IS NOT NULL THEN supersedes
+            ELSE (SELECT revision_id FROM ops.revisions WHERE dataset = r.dataset AND state = 'current') END
+FROM ops.revisions AS r WHERE revision_id = $1;
+
+-- name: diff
+SELECT * FROM ops.revision_diff($1, $2) ORDER BY change, subject ->> 'cnpj', subject::text;

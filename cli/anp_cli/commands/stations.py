@@ -1,0 +1,72 @@
+"""`anp stations`."""
+
+from typing import Annotated
+
+import typer
+
+from anp_cli.decisions import ByOption, ReasonOption, decide
+from anp_cli.lookup import find_station
+from anp_cli.output import JsonOption, heading, print_fields, print_json, print_table
+from anp_cli.session import blocking, database
+from anp_contracts.messages.directory import EditStation, StationField
+from anp_runtime.database import Queries
+
+sql = Queries(__file__, "directory.sql")
+app = typer.Typer()
+
+StationArgument = Annotated[str, typer.Argument(help="A CNPJ, masked or bare, or a station ID.")]
+
+
+@app.command()
+@blocking
+async def show(station: StationArgument, as_json: JsonOption = False) -> None:
+    """A station, its latest prices, what each source said of it, and its corrections."""
+    async with database() as db:
+        station_id = await find_station(db, station)
+        [facts] = map(dict, await db.fetch(sql.station, station_id))
+        prices = await db.fetch(sql.latest_prices, facts.pop("station_key"))
+        evidence = await db.fetch(sql.evidence, station_id)
+        edits = await db.fetch(sql.edits, station_id)
+    if as_json:
+        print_json(facts | {"latest_prices": prices, "evidence": evidence, "edits": edits})
+        return
+    print_fields(facts)
+    heading("Latest prices")
+    print_table(prices, ("fuel", "price_milli", "unit", "collected_on", "brand"))
+    heading("Evidence")
+    print_table(
+        evidence, ("source", "seen_on", "legal_name", "trade_name", "street", "number", "municipality")
+    )
+    if edits:
+        heading("Corrections")
+        print_table(edits, ("decided_at", "decided_by", "facts", "released", "reason"))
+
+
+@app.command()
+@blocking
+async def edit(
+    station: StationArgument,
+    by: ByOption,
+    reason: ReasonOption,
+    legal_name: str | None = None,
+    trade_name: str | None = None,
+    street: str | None = None,
+    number: str | None = None,
+    complement: str | None = None,
+    district: str | None = None,
+    cep: str | None = None,
+    ibge_code: str | None = None,
+    release: Annotated[
+        list[StationField] | None, typer.Option(help="Let a field follow the sources again.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Correct a station. No later import undoes it. Empty text clears a value."""
+    values = (legal_name, trade_name, street, number, complement, district, cep, ibge_code)
+    facts = {field: value for field, value in zip(StationField, values, strict=True) if value is not None}
+    async with database() as db:
+        station_id = await find_station(db, station)
+        command = EditStation(
+            station_id=station_id, facts=facts, release=tuple(release or ()), by=by, reason=reason
+        )
+        await decide(db, command, as_json)

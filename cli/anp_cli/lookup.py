@@ -1,0 +1,40 @@
+"""Finds what a person means by an ID that may be cut short, a dataset's name, or a CNPJ."""
+
+from uuid import UUID
+
+from anp_contracts.cnpj import parse_cnpj
+from anp_contracts.errors import AnpError
+from anp_contracts.vocabulary import Reason
+from anp_runtime.database import Connection, Queries
+
+sql = Queries(__file__)
+
+
+async def _one(db: Connection, query: str, text: str, what: str, listing: str) -> UUID:
+    found = await db.fetch(query, text.strip()) if text.strip() else []
+    if len(found) != 1:
+        problem = "More than one" if found else "No"
+        raise AnpError(f"{problem} {what} matches {text!r}. See `{listing}`.")
+    return UUID(str(found[0][0]))
+
+
+async def find_import(db: Connection, text: str) -> UUID:
+    return await _one(db, sql.find_import, text, "import", "anp imports list")
+
+
+async def find_revision(db: Connection, text: str) -> UUID:
+    """A dataset stands for its current revision."""
+    return await _one(db, sql.find_revision, text, "revision or current dataset", "anp revisions list")
+
+
+async def find_station(db: Connection, text: str) -> UUID:
+    try:
+        found = await db.fetchval(sql.station_by_id, UUID(text.strip()))
+    except ValueError:
+        cnpj = parse_cnpj(text)
+        if isinstance(cnpj, Reason):
+            raise AnpError(f"{text!r} is neither a station ID nor a valid CNPJ ({cnpj}).") from None
+        found = await db.fetchval(sql.station_by_cnpj, cnpj)
+    if found is None:
+        raise AnpError(f"No published file names the station {text}.")
+    return UUID(str(found))

@@ -1,0 +1,66 @@
+-- name: services
+SELECT service, coalesce(array_agg(pid ORDER BY pid) FILTER (WHERE pid IS NOT NULL), '{}') AS pids,
+       coalesce(bool_or(healthy), false) AS healthy, (array_agg(queue_depth ORDER BY seen_at DESC))[1] AS queue_depth,
+       (SELECT count(*) FROM ops.dead_letters WHERE state = 'dead' AND service = named.service) AS dead_letters
+FROM unnest($1::text[]) WITH ORDINALITY AS named (service, position)
+LEFT JOIN ops.replicas USING (service)
+GROUP BY named.service, position ORDER BY position;
+
+-- name: freshness
+SELECT * FROM official.freshness ORDER BY source;
+
+-- name: discoveries
+SELECT * FROM ops.discoveries ORDER BY source;
+
+-- name: running
+SELECT count(*) FROM ops.imports WHERE judged_at IS NULL AND outcome = 'running';
+
+-- name: held
+SELECT import_id, name, dataset, doubts, judged_at FROM ops.held ORDER BY first_day, started_at;
+
+-- name: stuck
+SELECT import_id, name, started_at FROM ops.imports
+WHERE judged_at IS NULL AND outcome = 'stuck' ORDER BY started_at;
+
+-- name: failed
+-- This week's failures that no later import of the same address or name has made good.
+SELECT import_id, name, error, judged_at FROM (
+    SELECT DISTINCT ON (coalesce(url, name)) * FROM ops.imports
+    WHERE started_at > now() - interval '7 days' ORDER BY coalesce(url, name), started_at DESC
+) AS latest
+WHERE outcome = 'failed' ORDER BY judged_at DESC;
+
+-- name: unmatched
+SELECT * FROM ops.unmatched_places ORDER BY rows DESC, uf, municipality;
+
+-- name: locations
+SELECT quality, stations FROM ops.location_coverage;
+
+-- name: one_import
+SELECT * FROM ops.imports WHERE import_id = $1;
+
+-- name: timeline
+-- The publisher only notes the first two events, which is no step of the import.
+SELECT service, topic, started_at, round(extract(epoch FROM finished_at - started_at), 3)::float8 AS seconds
+FROM ops.steps
+WHERE import_id = $1 AND NOT (service = 'publisher' AND topic IN ('listing.discovered', 'file.fetched'))
+ORDER BY started_at;
+
+-- name: decisions
+SELECT action, decided_by, reason, gates, decided_at FROM ops.decisions WHERE import_id = $1 ORDER BY decided_at;
+
+-- name: dead_letters_of
+SELECT letter_id, service, topic, last_error FROM ops.dead_letters WHERE state = 'dead' AND $1 = ANY(import_ids);
+
+-- name: summary_check
+SELECT * FROM ops.summary_check($1) ORDER BY uf, municipality, fuel;
+
+-- name: vanished
+SELECT * FROM ops.vanished_municipalities($1, $2) ORDER BY rows DESC, uf, municipality;
+
+-- name: edition_changes
+SELECT count(*) FILTER (WHERE a.digest IS NULL) AS added,
+       count(*) FILTER (WHERE a.digest <> b.digest) AS changed,
+       count(*) FILTER (WHERE b.digest IS NULL) AS no_longer_listed
+FROM (SELECT * FROM ops.sightings WHERE revision_id = $1) AS a
+FULL JOIN (SELECT * FROM ops.sightings WHERE revision_id = $2) AS b USING (station_key);
