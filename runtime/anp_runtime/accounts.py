@@ -12,7 +12,7 @@ from anp_runtime.topology import EXCHANGE, permissions
 
 BROKER_ACCOUNTS = (*SERVICES, "operator")
 ACCOUNTS = (*BROKER_ACCOUNTS, "reader")
-"""In the database, each is a group role, `anp_NAME`, that holds its rights, and a login that belongs to one database."""
+"""Each is a group role, `anp_NAME`, that holds its rights, and a login that belongs to one database."""
 
 
 def _path(url: str) -> str:

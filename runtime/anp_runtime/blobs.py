@@ -26,9 +26,9 @@ def checksum(content: bytes | Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _flush(path: Path) -> None:
-    """obstore renames a file into place but does not sync it, and an event is about to say that it is there."""
-    for each in (path, path.parent):
+def flush(*paths: Path) -> None:
+    """Force files or folders to disk."""
+    for each in paths:
         descriptor = os.open(each, os.O_RDONLY)
         try:
             os.fsync(descriptor)
@@ -47,7 +47,9 @@ class Blobs:
         key = blob_key(shelf, sha256)
         await self.store.put_async(key, content, max_concurrency=2)
         if self._folder:
-            await asyncio.to_thread(_flush, self._folder / key)
+            # obstore renames a file into place but does not sync it, and an event is about to say that it is there.
+            path = self._folder / key
+            await asyncio.to_thread(flush, path, path.parent, path.parent.parent)
         return sha256
 
     async def get(self, shelf: Shelf, sha256: str) -> bytes:

@@ -1,5 +1,6 @@
 """A service's connection to RabbitMQ: confirmed, persistent publishing, and bounded consuming."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ from faststream.rabbit.message import RabbitMessage
 
 from anp_contracts.messages.catalogue import MESSAGES
 from anp_runtime import metrics
+from anp_runtime.telemetry import describe, log
 from anp_runtime.topology import EXCHANGE
 
 
@@ -45,7 +47,12 @@ class Broker:
 
         async def receive(delivered: Any) -> None:
             with metrics.IN_HAND.track_inprogress():
-                await handle(delivered)
+                try:
+                    await handle(delivered)
+                except Exception as error:
+                    log.warning(f"a message goes back to {queue}: {describe(error)}")
+                    await asyncio.sleep(1)  # The broker hands it out again at once.
+                    raise
 
         self._stream.subscriber(
             RabbitQueue(queue, declare=False),

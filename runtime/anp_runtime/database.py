@@ -78,6 +78,5 @@ async def copy_frame(db: Connection, table: str, frame: "pl.DataFrame") -> None:
     schema, name = table.split(".")
     text = io.BytesIO()
     frame.write_csv(text, include_header=False)
-    await db.copy_to_table(
-        name, schema_name=schema, source=text.getbuffer(), columns=frame.columns, format="csv"
-    )
+    source: Any = text.getbuffer()  # asyncpg takes any buffer, though its stubs do not say so.
+    await db.copy_to_table(name, schema_name=schema, source=source, columns=frame.columns, format="csv")

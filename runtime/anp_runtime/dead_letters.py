@@ -4,9 +4,12 @@ They move from its dead-letter queue into a table. There an operator can look wi
 and a replay or a discard is one transaction with its audit record.
 """
 
+import asyncio
 from contextlib import suppress
 from hashlib import sha256
 from uuid import UUID
+
+from pydantic import ValidationError
 
 from anp_contracts.errors import Refused
 from anp_contracts.messages.base import Import, ImportEvent, Message
@@ -16,7 +19,7 @@ from anp_contracts.messages.rows import ImportFailed
 from anp_contracts.vocabulary import ErrorCode
 from anp_runtime.broker import Envelope
 from anp_runtime.database import Queries
-from anp_runtime.delivery import Undecodable, dataset_of, decode, wait_out_outage
+from anp_runtime.delivery import Undecodable, database_is_down, dataset_of, decode
 from anp_runtime.topology import CRASH_LIMIT, work_queue
 from anp_runtime.work import Context, Work
 
@@ -28,7 +31,16 @@ CRASHED = "the service died or lost the broker every time that it took this mess
 def _decoded(envelope: Envelope) -> Message | None:
     with suppress(Undecodable):
         return decode(envelope)
+    # A newer release's event still says which import it belongs to.
+    with suppress(ValidationError):
+        event = ImportEvent.model_validate_json(envelope.body)
+        return event if "message_id" in event.model_fields_set else None
     return None
+
+
+def _storable(value: object) -> str:
+    """PostgreSQL takes no NUL in text, and anyone with an account can put one in a header."""
+    return str(value).replace("\x00", "")
 
 
 def _imports_of(message: Message | None) -> list[Import]:
@@ -38,7 +50,8 @@ def _imports_of(message: Message | None) -> list[Import]:
 
 
 async def park(context: Context, envelope: Envelope) -> None:
-    await wait_out_outage(context.pool)
+    while await database_is_down(context.pool):
+        await asyncio.sleep(1)
     message, headers = _decoded(envelope), envelope.headers
     attempts = headers.get("anp-attempts")
     imports = _imports_of(message)
@@ -46,10 +59,12 @@ async def park(context: Context, envelope: Envelope) -> None:
         parked = await tx.db.fetchval(
             sql.park,
             context.service,
-            message.message_id if message else UUID(bytes=sha256(envelope.body).digest()[:16]),
-            envelope.topic.replace("\x00", ""),
+            message.message_id
+            if message
+            else UUID(bytes=sha256(envelope.topic.encode() + envelope.body).digest()[:16]),
+            _storable(envelope.topic),
             {
-                key: headers[key]
+                key: headers[key] if isinstance(headers[key], int) else _storable(headers[key])
                 for key in ("anp-version", "traceparent")
                 if isinstance(headers.get(key), str | int)
             },
@@ -57,8 +72,8 @@ async def park(context: Context, envelope: Envelope) -> None:
             [each.import_id for each in imports],
             dataset_of(message) if message else None,
             attempts if isinstance(attempts, int) else CRASH_LIMIT,
-            str(headers.get("anp-first-error", CRASHED)),
-            str(headers.get("anp-last-error", CRASHED)),
+            _storable(headers.get("anp-first-error", CRASHED)),
+            _storable(headers.get("anp-last-error", CRASHED)),
         )
         if parked and not isinstance(message, ImportStuck):
             for each in imports:
@@ -80,7 +95,7 @@ async def decide(command: DeadLetterDecision, work: Work) -> None:
             envelope = Envelope(letter["topic"], letter["headers"], letter["body"])
             if replay:
                 tx.outgoing.append((work_queue(work.service), envelope))
-            elif not isinstance(message := _decoded(envelope), ImportFailed):
+            elif not isinstance(message := _decoded(envelope), ImportFailed | ImportStuck):
                 text = f"{command.by} discarded its dead letter: {command.reason}"
                 for each in _imports_of(message):
                     tx.emit(ImportFailed(import_=each, code=ErrorCode.DISCARDED, message=text))

@@ -1,12 +1,12 @@
 """From a delivery to its handler, and what happens when that fails."""
 
-import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+import asyncpg
 from opentelemetry import propagate
 from pydantic import ValidationError
 
@@ -21,6 +21,8 @@ from anp_runtime.topology import dead_queue, retry_queue
 from anp_runtime.work import AlreadyHandled, Context, Work
 
 sql = Queries(__file__)
+
+OUTAGE_PAUSE_SECONDS = 1
 
 Handler = Callable[[Any, Work], Awaitable[None]]
 
@@ -48,17 +50,19 @@ def dataset_of(message: Message) -> str | None:
     return dataset.key if dataset else None
 
 
-async def wait_out_outage(pool: Pool) -> bool:
-    """Return when the database answers, and say whether it was down."""
-    was_down = False
-    while True:
-        try:
-            await pool.execute("SELECT 1")
-        except CONNECTION_ERRORS:
-            was_down = True
-            await asyncio.sleep(0.5)
-        else:
-            return was_down
+async def database_is_down(pool: Pool) -> bool:
+    try:
+        await pool.execute("SELECT 1")
+    except (*CONNECTION_ERRORS, asyncpg.PostgresError):
+        return True
+    return False
+
+
+def _anew(envelope: Envelope) -> Envelope:
+    """The broker's own `x-` headers describe the last hop, and `x-death` would make the next look like a cycle."""
+    return replace(
+        envelope, headers={key: value for key, value in envelope.headers.items() if key[:2] != "x-"}
+    )
 
 
 @dataclass
@@ -80,19 +84,20 @@ class Deliveries:
         parent = propagate.extract(
             {key: value for key, value in envelope.headers.items() if isinstance(value, str)}
         )
-        while True:
-            try:
-                with span(message.topic, parent, import_id=import_id, dataset=dataset_of(message)):
-                    await self._handle(message)
+        labels = {"import_id": import_id, "dataset": dataset_of(message)}
+        try:
+            with span(message.topic, parent, **labels):
+                await self._handle(message)
+        except Exception as error:
+            if await database_is_down(self.context.pool):
+                # An outage is no fault of the message, so it spends no attempt. Nor does it wait in hand,
+                # where the broker would time it out and count a crash.
+                await self.broker.publish(
+                    retry_queue(self.context.service), _anew(envelope), OUTAGE_PAUSE_SECONDS
+                )
                 return
-            except Exception as error:
-                # An outage is no fault of the message, so it spends no attempt.
-                if not await wait_out_outage(self.context.pool):
-                    with span(
-                        f"{message.topic} failed", parent, import_id=import_id, dataset=dataset_of(message)
-                    ):
-                        await self._set_aside(envelope, error, self.context.settings.retry_delays)
-                    return
+            with span(f"{message.topic} failed", parent, **labels):
+                await self._set_aside(envelope, error, self.context.settings.retry_delays)
 
     async def _handle(self, message: Message) -> None:
         context, began = self.context, time.perf_counter()
@@ -114,10 +119,9 @@ class Deliveries:
 
     async def _set_aside(self, envelope: Envelope, error: Exception, delays: tuple[float, ...]) -> None:
         service, cause = self.context.service, describe(error)
-        # The broker's own `x-` headers describe the last hop, and `x-death` would make the next look like a cycle.
-        headers = {key: value for key, value in envelope.headers.items() if not key.startswith("x-")}
+        headers = _anew(envelope).headers
         earlier = headers.get("anp-attempts")
-        attempts = earlier + 1 if isinstance(earlier, int) else 1
+        attempts = earlier + 1 if isinstance(earlier, int) and 0 < earlier < 2**31 else 1
         headers = {"anp-first-error": cause, **headers, "anp-attempts": attempts, "anp-last-error": cause}
         marked = replace(envelope, headers=headers)
         if attempts <= len(delays):

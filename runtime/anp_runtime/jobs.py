@@ -17,14 +17,17 @@ Step = Callable[[Context], Awaitable[bool | None]]
 class Job:
     step: Step
     every: float
+    after: float = 0
+    """Seconds before the first round."""
     _woken: asyncio.Event = field(default_factory=asyncio.Event)
 
     def wake(self) -> None:
         self._woken.set()
 
     async def run(self, context: Context) -> None:
-        """Runs at start, then on each wake and after each `every` seconds of rest. No fault ends it."""
+        """Runs once, then on each wake and after each `every` seconds of rest. No fault ends it."""
         failures = 0
+        await asyncio.sleep(self.after)
         while True:
             self._woken.clear()
             try:

@@ -1,11 +1,13 @@
 """Brings a database up to this release: roles, schemas and every service's migrations."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Collection, Mapping
+from contextlib import asynccontextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import asyncpg
-from pogo_core.migration import topological_sort
+from pogo_core.migration import Migration, topological_sort
 from pogo_core.util import sql as pogo
 
 from anp_contracts.errors import AnpError
@@ -38,49 +40,57 @@ async def _create_roles(db: Connection, passwords: Mapping[str, str]) -> None:
         await _run(db, "GRANT anp_operator TO %I", f"anp_{service}")
 
 
-async def migrate(admin_url: str, passwords: Mapping[str, str]) -> list[str]:
-    """Apply what is missing, all or nothing, and name it. Any number of callers may run at once.
-
-    A service's migrations run as its own role, which so owns what they create.
-    """
+@asynccontextmanager
+async def as_admin(url: str) -> AsyncIterator[Connection]:
     try:
-        db = await connect(admin_url)
+        db = await connect(url)
     except (*CONNECTION_ERRORS, asyncpg.PostgresError, ValueError) as error:
         raise AnpError(f"Cannot reach the database as its admin ({error}). Check its URL.") from None
     try:
-        async with db.transaction():
-            await lock(db, "migrate")
-            await _create_roles(db, passwords)
-            await pogo.ensure_pogo_sync(db)
-            owners = {}
-            for package in ("runtime", *SERVICES):
-                spec = find_spec(f"anp_{package}")
-                if spec and spec.origin and (folder := Path(spec.origin).with_name("migrations")).is_dir():
-                    found = await pogo.read_migrations(folder, db, schema_name="anp")
-                    owners |= dict.fromkeys(sorted(found, key=lambda each: each.id), package)
-            if unknown := await pogo.get_applied_migrations(db, schema_name="anp") - {
-                each.id for each in owners
-            }:
-                raise AnpError(
-                    f"A newer release migrated this database ({min(unknown)}). Upgrade anp-ingest."
-                )
-            missing = [
-                each for each in topological_sort([each.load() for each in owners]) if not each.applied
-            ]
-            for each in missing:
-                if owners[each] != "runtime":
-                    await _run(db, "SET LOCAL ROLE %I", f"anp_{owners[each]}")
-                try:
-                    await each.apply(db)
-                except asyncpg.SyntaxOrAccessError as error:
-                    raise AnpError(f"Migration {each.id} failed, and nothing was changed: {error}") from error
-                await db.execute("RESET ROLE")
-                await pogo.migration_applied(db, each.id, each.hash, schema_name="anp")
-        return [each.id for each in missing]
-    except (asyncpg.InsufficientPrivilegeError, asyncpg.FeatureNotSupportedError) as error:
+        yield db
+    except asyncpg.InsufficientPrivilegeError as error:
         raise AnpError(
-            f"The database refused the set-up ({error}). It needs PostGIS, and an admin that owns the "
+            f"The database refused ({error}). It needs an admin that owns the "
             "database and may create roles and extensions. Nothing was changed."
         ) from None
     finally:
         await db.close()
+
+
+async def applied(db: Any) -> set[str]:
+    if await pogo.get_pogo_version(db) is None:
+        return set()
+    return await pogo.get_applied_migrations(db, schema_name="anp")
+
+
+async def apply(db: Any, only: Collection[str] | None = None) -> list[str]:
+    """Apply the missing migrations, and name them. A service's run as its own role, which so owns what they create."""
+    await pogo.ensure_pogo_sync(db)
+    owners: dict[Migration, str] = {}
+    for package in ("runtime", *SERVICES):
+        spec = find_spec(f"anp_{package}")
+        if spec and spec.origin and (folder := Path(spec.origin).with_name("migrations")).is_dir():
+            found = await pogo.read_migrations(folder, db, schema_name="anp")
+            owners |= dict.fromkeys(sorted(found, key=lambda each: each.id), package)
+    if unknown := await applied(db) - {each.id for each in owners}:
+        raise AnpError(f"A newer release migrated this database ({min(unknown)}). Upgrade anp-ingest.")
+    ordered = topological_sort([each.load() for each in owners])
+    missing = [each for each in ordered if not each.applied and (only is None or each.id in only)]
+    for each in missing:
+        if owners[each] != "runtime":
+            await _run(db, "SET LOCAL ROLE %I", f"anp_{owners[each]}")
+        try:
+            await each.apply(db)
+        except asyncpg.PostgresError as error:
+            raise AnpError(f"Migration {each.id} failed, and nothing was changed: {error}") from error
+        await db.execute("RESET ROLE")
+        await pogo.migration_applied(db, each.id, each.hash, schema_name="anp")
+    return [each.id for each in missing]
+
+
+async def migrate(admin_url: str, passwords: Mapping[str, str]) -> list[str]:
+    """Roles and migrations, all or nothing. Any number of callers may run at once."""
+    async with as_admin(admin_url) as db, db.transaction():
+        await lock(db, "migrate")
+        await _create_roles(db, passwords)
+        return await apply(db)

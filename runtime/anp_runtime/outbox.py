@@ -3,7 +3,9 @@
 import asyncio
 from dataclasses import dataclass, field
 
+from anp_contracts.errors import AnpError
 from anp_contracts.messages.base import Message
+from anp_contracts.messages.catalogue import MESSAGES
 from anp_runtime.broker import Broker, Envelope
 from anp_runtime.database import Connection, Pool, Queries
 from anp_runtime.telemetry import trace_headers
@@ -26,6 +28,10 @@ class Transaction:
 
 
 async def store(service: str, tx: Transaction) -> None:
+    for exchange, each in tx.outgoing:
+        # The broker would refuse it for ever, and everything behind it would wait.
+        if exchange == EXCHANGE and service not in MESSAGES[each.topic].producers:
+            raise AnpError(f"The {service} is not a producer of {each.topic}.")
     if tx.outgoing:
         rows = [(service, exchange, each.topic, each.headers, each.body) for exchange, each in tx.outgoing]
         await tx.db.executemany(sql.add_to_outbox, rows)

@@ -9,6 +9,7 @@ async def resolve(event: RowsParsed, work: Work) -> None:
 """
 
 import asyncio
+import signal
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
@@ -24,7 +25,7 @@ from anp_contracts.errors import AnpError
 from anp_contracts.messages.base import Message
 from anp_contracts.messages.dead_letters import DiscardDeadLetters, ReplayDeadLetters
 from anp_contracts.vocabulary import WORKERS
-from anp_runtime import dead_letters, outbox, telemetry
+from anp_runtime import dead_letters, outbox, retention, telemetry
 from anp_runtime.blobs import Blobs
 from anp_runtime.broker import Broker
 from anp_runtime.database import create_pool
@@ -36,6 +37,14 @@ from anp_runtime.topology import dead_queue, work_queue
 from anp_runtime.work import Context, Work
 
 M = TypeVar("M", bound=Message)
+
+
+def _shut_down(working: asyncio.Task[None]) -> None:
+    """The work never ends by itself. If it does, a new process is better than one that only looks alive."""
+    telemetry.log.error(
+        "the service's work ended", exc_info=None if working.cancelled() else working.exception()
+    )
+    signal.raise_signal(signal.SIGTERM)
 
 
 @dataclass
@@ -58,11 +67,11 @@ class Service:
 
         return register
 
-    def job(self, every: float) -> Callable[[Step], Job]:
+    def job(self, every: float, after: float = 0) -> Callable[[Step], Job]:
         """Every replica runs every job, so a job that must run once takes a lock."""
 
         def register(step: Step) -> Job:
-            self.jobs.append(Job(step, every))
+            self.jobs.append(Job(step, every, after))
             return self.jobs[-1]
 
         return register
@@ -76,7 +85,8 @@ class Service:
             raise AnpError(
                 f"Cannot listen on port {settings.http_port}: {error}. Set ANP_HTTP_PORT."
             ) from None
-        url = f"http://{settings.http_host}:{listener.getsockname()[1]}"
+        host = socket.gethostname() if settings.http_host == "0.0.0.0" else settings.http_host
+        url = f"http://{host}:{listener.getsockname()[1]}"
         app = Starlette(lifespan=partial(self._running, settings, url))
         config = uvicorn.Config(
             app,
@@ -113,11 +123,14 @@ class Service:
                 if broker:
                     await self._consume(context, broker)
                 telemetry.log.info("started", url=url)
-                jobs = [Job(health.heartbeat, HEARTBEAT_SECONDS), relay, *self.jobs]
+                forget = Job(retention.forget_old_messages, every=3600)
+                jobs = [Job(health.heartbeat, HEARTBEAT_SECONDS), relay, forget, *self.jobs]
                 await asyncio.gather(*(job.run(context) for job in jobs))
 
             working = asyncio.create_task(work())
+            working.add_done_callback(_shut_down)
             yield
+            working.remove_done_callback(_shut_down)
             with suppress(Exception):
                 if broker:
                     async with asyncio.timeout(25):

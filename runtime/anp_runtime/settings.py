@@ -1,6 +1,6 @@
 """Settings that every process shares. A service's own are another subclass of `Environment`."""
 
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -21,10 +21,12 @@ class Stores(Environment):
 
 class ServiceSettings(Stores):
     http_host: str = "127.0.0.1"
-    http_port: int = 0
+    http_port: int = Field(default=0, ge=0, lt=2**16)
     """Serves /healthz, /readyz and /metrics. 0 takes any free port."""
     offline: bool = False
     """Contact no data source."""
-    retry_delays: tuple[float, ...] = (1, 2, 5, 15, 30, 60, 120)
+    retry_delays: tuple[PositiveFloat, ...] = (1, 2, 5, 15, 30, 60, 120)
     """Seconds before each further attempt at a message. After the last, it is a dead letter."""
-    log_level: str = "info"
+    retention_days: float = Field(default=14, ge=1)
+    """How long spent batches and copies of published messages stay."""
+    log_level: str = Field(default="info", pattern="(?i)^(debug|info|warning|error)$")

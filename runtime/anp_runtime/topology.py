@@ -60,13 +60,27 @@ def _dead_lettering_to(exchange: str) -> dict[str, Any]:
     }
 
 
-async def declare(broker_url: str) -> None:
-    """Create everything before any service starts, so that no message finds its queue missing."""
+async def _as_admin(broker_url: str) -> aio_pika.abc.AbstractConnection:
     try:
-        connection = await aio_pika.connect(broker_url, timeout=30)
+        return await aio_pika.connect(broker_url, timeout=30)
     except (*BROKER_ERRORS, ValueError) as error:
         raise AnpError(f"Cannot reach the broker as its admin ({error}). Check its URL.") from None
-    async with connection:
+
+
+async def is_declared(broker_url: str) -> bool:
+    async with await _as_admin(broker_url) as connection:
+        channel = await connection.channel()
+        try:
+            for service in WORKERS:
+                await channel.get_queue(work_queue(service))
+        except aio_pika.exceptions.ChannelNotFoundEntity:
+            return False
+        return True
+
+
+async def declare(broker_url: str) -> None:
+    """Create everything before any service starts, so that no message finds its queue missing."""
+    async with await _as_admin(broker_url) as connection:
         channel = await connection.channel()
         shared = await channel.declare_exchange(EXCHANGE, aio_pika.ExchangeType.TOPIC, durable=True)
         for service in WORKERS:

@@ -7,7 +7,7 @@ import typer
 
 from anp_cli.session import blocking
 from anp_contracts.errors import AnpError
-from anp_runtime import accounts, topology
+from anp_runtime import accounts, recovery
 from anp_runtime.migrate import migrate as migrate_database
 
 DatabaseOption = Annotated[
@@ -49,7 +49,7 @@ async def migrate(
     print(f"Applied {', '.join(applied)}." if applied else "The database is up to date.")
     if broker_api_url:
         await accounts.create_on_broker(broker_api_url, broker_url, passwords)
-    await topology.declare(broker_url)
+    await recovery.prepare_broker(broker_url, database_url)
     print(
         f"The broker's queues are in place. Its accounts {'are too' if broker_api_url else 'were left as they are'}."
     )

@@ -16,7 +16,7 @@ from anp_cli.stack.home import STATE_FILE, Home, exclusive, is_free
 from anp_cli.stack.supervision import Program, Supervisor
 from anp_contracts.errors import AnpError
 from anp_contracts.vocabulary import SERVICES
-from anp_runtime import accounts, topology
+from anp_runtime import accounts, recovery
 from anp_runtime.database import CONNECTION_ERRORS, connect
 from anp_runtime.migrate import migrate
 
@@ -55,7 +55,7 @@ async def _await(home: Home, names: list[str], ready: Callable[[dict[str, int]],
         try:
             if await ready({name: running.get(name, 0) for name in names}):
                 return
-        except (*CONNECTION_ERRORS, *topology.BROKER_ERRORS):
+        except CONNECTION_ERRORS:
             pass
         if time.monotonic() > deadline:
             raise AnpError(f"Not ready after {PATIENCE_SECONDS} s. See the logs in {home.folder / 'logs'}.")
@@ -87,7 +87,7 @@ async def _prepare_broker(home: Home) -> None:
     elif api := home.external.get("broker_api"):
         passwords = {account: home.password(account) for account in accounts.BROKER_ACCOUNTS}
         await accounts.create_on_broker(api, url, passwords)
-    await topology.declare(url)
+    await recovery.prepare_broker(url, environment.database_url(home))
 
 
 async def _await_services(home: Home) -> None:

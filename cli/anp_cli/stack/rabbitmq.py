@@ -36,6 +36,7 @@ def programs(home: Home) -> dict[str, Program]:
         "LC_ALL": "C.UTF-8",
         "ERL_EPMD_ADDRESS": "127.0.0.1",
         "ERL_EPMD_PORT": str(home.ports["epmd"]),
+        "RUNNING_UNDER_SYSTEMD": "true",  # Its script then becomes the server, which cannot be left an orphan.
         "RABBITMQ_NODENAME": "anp@localhost",
         "RABBITMQ_DIST_PORT": str(home.ports["erlang"]),
         "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": ERLANG_FLAGS,

@@ -5,6 +5,7 @@ from anp_contracts.messages.intake import FileFetched, ListingDiscovered
 from anp_contracts.messages.revisions import ApproveImport, RejectImport, RollBack
 from anp_contracts.messages.rows import FileRecognised, ImportFailed, RowsQuarantined, RowsResolved
 from anp_publisher import imports, metrics, review, staging
+from anp_runtime import retention
 from anp_runtime.service import Service
 
 service = Service("publisher", prefetch=4, pool_size=8)
@@ -20,4 +21,5 @@ service.on(ApproveImport)(review.approve)
 service.on(RejectImport)(review.reject)
 service.on(RollBack)(review.roll_back)
 service.job(every=3600)(staging.clean_up)
+service.job(every=3600, after=300)(retention.sweep_batches)
 service.job(every=5)(metrics.measure)
