@@ -5,18 +5,21 @@ from operator import mul
 
 from anp_contracts.vocabulary import Reason
 
-_WEIGHTS = (6, 5, 4, 3, 2, 9, 8, 7, 6, 5, 4, 3, 2)
-_WHOLE = re.compile(r"[0-9A-Z]{12}[0-9]{2}")
-_MASKED = re.compile(r"([0-9A-Z]{1,2})\.?([0-9A-Z]{3})\.?([0-9A-Z]{3})/?([0-9A-Z]{4})-?([0-9]{2})")
+_FIRST_WEIGHTS = (5, 4, 3, 2, 9, 8, 7, 6, 5, 4, 3, 2)
+_SECOND_WEIGHTS = (6, 5, 4, 3, 2, 9, 8, 7, 6, 5, 4, 3)
+_FIRST_OF_ZEROS, _SECOND_OF_ZEROS = (ord("0") * sum(weights) for weights in (_FIRST_WEIGHTS, _SECOND_WEIGHTS))
+_MASKED = re.compile(
+    r"([0-9A-Z]{1,2})\.?([0-9A-Z]{3})\.?([0-9A-Z]{3})/?([0-9A-Z]{4})-?([0-9]{2})", re.ASCII | re.I
+)
 # A numeric cell drops leading zeros, and a table library writes it back with a zero fraction.
 _NUMBER = re.compile(r"([0-9]{3,14})(?:[.,]0+)?")
 
 
 def check_digits(first12: str) -> str:
     """The last two characters of a CNPJ. A character is worth its ASCII code less that of `0`."""
-    values = [code - 48 for code in first12.encode("ascii")]
-    first = -sum(map(mul, values, _WEIGHTS[1:])) % 11 % 10
-    second = -sum(map(mul, [*values, first], _WEIGHTS)) % 11 % 10
+    codes = first12.encode("ascii")
+    first = (_FIRST_OF_ZEROS - sum(map(mul, codes, _FIRST_WEIGHTS))) % 11 % 10
+    second = (_SECOND_OF_ZEROS - sum(map(mul, codes, _SECOND_WEIGHTS)) - 2 * first) % 11 % 10
     return f"{first}{second}"
 
 
@@ -25,19 +28,15 @@ def parse_cnpj(text: str) -> str | Reason:
     bare = "".join(text.split())
     if not bare:
         return Reason.MISSING_CNPJ
-    if not bare.isascii():
+    match = _NUMBER.fullmatch(bare) or _MASKED.fullmatch(bare)
+    if not match:
         return Reason.CNPJ_MALFORMED
-    if match := _NUMBER.fullmatch(bare) or _MASKED.fullmatch(bare.upper()):
-        bare = "".join(match.groups())
-    else:
-        return Reason.CNPJ_MALFORMED
-    cnpj = bare.zfill(14) if bare.isdigit() else bare
-    # All zeros pass the arithmetic, and are a placeholder.
-    if not _WHOLE.fullmatch(cnpj) or not cnpj.strip("0"):
-        return Reason.CNPJ_MALFORMED
-    if check_digits(cnpj[:12]) == cnpj[12:]:
-        return cnpj
-    return Reason.CNPJ_CHECKSUM_INVALID if len(bare) == 14 else Reason.CNPJ_MALFORMED
+    bare = "".join(match.groups()).upper()
+    cnpj = bare.zfill(14)
+    if check_digits(cnpj[:12]) != cnpj[12:]:
+        return Reason.CNPJ_CHECKSUM_INVALID if len(bare) == 14 else Reason.CNPJ_MALFORMED
+    # All zeros pass the arithmetic, and are a placeholder. Only a number can have lost leading zeros.
+    return cnpj if cnpj.strip("0") and (len(bare) == 14 or bare.isdigit()) else Reason.CNPJ_MALFORMED
 
 
 def format_cnpj(cnpj: str) -> str:

@@ -1,6 +1,5 @@
 """The parser service: archived bytes in, typed batches out."""
 
-import asyncio
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -76,6 +75,6 @@ async def read(source: Source, work: Work) -> Content | Failure:
             job = Job(path=path, sha256=source.sha256, today=today, folder=folder, limits=Settings())
             outcome = await worker.parse(job)
         if isinstance(outcome, Content):
-            checksums = {batch.sha256 for batch in outcome.batches}
-            await asyncio.gather(*(work.blobs.put("batches", folder / each, each) for each in checksums))
+            for batch in outcome.batches:
+                await work.blobs.put("batches", folder / batch.sha256, batch.sha256)
     return outcome

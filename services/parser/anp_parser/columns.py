@@ -19,25 +19,28 @@ class Judge:
 
     def __init__(self, rule: Callable[[str], object], dtype: pl.DataType | type[pl.DataType]) -> None:
         self._rule = rule
-        self._known = pl.DataFrame(schema={"text": pl.String, "value": dtype, "reason": REASON})
+        self._known = pl.DataFrame(
+            schema={"text": pl.String, "value": dtype, "reason": REASON, "judged": pl.Boolean}
+        )
 
     def __call__(self, texts: pl.Series) -> tuple[pl.Series, pl.Series]:
         """Each row's value, and its reason where the rule gave a Reason instead."""
         if len(self._known) > _REMEMBERED:
             self._known = self._known.clear()
         asked = texts.to_frame("text")
-        if (
-            new := asked.join(self._known, on="text", how="anti")["text"]
-            .unique(maintain_order=True)
-            .to_list()
-        ):
+        found = self._look_up(asked)
+        if found["judged"].has_nulls():
+            new = texts.filter(found["judged"].is_null()).unique(maintain_order=True).to_list()
             verdicts = list(map(self._rule, new))
             values = [None if type(verdict) is Reason else verdict for verdict in verdicts]
             reasons = [verdict.value if type(verdict) is Reason else None for verdict in verdicts]
-            judged = pl.DataFrame([new, values, reasons], self._known.schema, orient="col")
+            judged = pl.DataFrame([new, values, reasons, [True] * len(new)], self._known.schema, orient="col")
             self._known = pl.concat([self._known, judged], rechunk=True)
-        found = asked.join(self._known, on="text", how="left", maintain_order="left")
+            found = self._look_up(asked)
         return found["value"].alias(texts.name), found["reason"]
+
+    def _look_up(self, asked: pl.DataFrame) -> pl.DataFrame:
+        return asked.join(self._known, on="text", how="left", maintain_order="left")
 
 
 def repeats(rows: pl.DataFrame, key: list[str], values: list[str]) -> pl.DataFrame:
@@ -53,8 +56,9 @@ def repeats(rows: pl.DataFrame, key: list[str], values: list[str]) -> pl.DataFra
 def tidy(text: pl.Expr) -> pl.Expr:
     """Trimmed, with single plain spaces and no control or invisible characters; null if nothing is left."""
     gap = r"[\s\p{Cc}\p{Cf}]"
-    tidied = text.str.replace_all(rf"{gap}{{2,}}|[{gap}--[ ]]", " ").str.strip_chars(" ").str.normalize("NFC")
-    return tidied.replace("", None)
+    untidy = pl.when(text.str.contains("[^ -~À-ÿ]|  ")).then(text)
+    tidied = untidy.str.replace_all(f"{gap}+", " ").str.normalize("NFC")
+    return tidied.fill_null(text).str.strip_chars(" ").replace("", None)
 
 
 def unusable(text: pl.Expr) -> pl.Expr:

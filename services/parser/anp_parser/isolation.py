@@ -17,11 +17,16 @@ from anp_parser.limits import over_limit
 
 _OUTCOME: TypeAdapter[Content | Failure] = TypeAdapter(Content | Failure)
 _INHERITED = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "TMPDIR", "HOME")  # no credentials
+# Left to themselves, the allocators of polars and of C keep freed memory for each thread, and there is a thread
+# for each core. That more than doubles what a large file takes.
 _TUNING = {
-    # Each thread has its own stack and arenas, so memory would otherwise grow with the machine's cores.
     "POLARS_MAX_THREADS": "2",
+    "_RJEM_MALLOC_CONF": "narenas:1,dirty_decay_ms:100,muzzy_decay_ms:0",
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(4 * MIB),
+    "MALLOC_TRIM_THRESHOLD_": str(8 * MIB),
 }
-_BLOATED_BYTES = 170 * MIB
+_BLOATED_BYTES = 160 * MIB
 
 
 class WorkerLost(Exception):

@@ -64,7 +64,7 @@ class Ledger:
 
     def texts(self, rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
         """`rows` with these optional text columns tidied."""
-        tidied = rows.with_columns(tidy(pl.col(columns)))
+        tidied = rows.with_columns(tidy(pl.col(name)) for name in columns)
         return self.void(tidied, **{name: unusable(pl.col(name)) for name in columns})
 
     def write(self, table: Table, rows: pl.DataFrame) -> None:

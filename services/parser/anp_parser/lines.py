@@ -7,13 +7,9 @@ import polars as pl
 
 CELL = "\x1f"
 BREAK = "\x1e"
-"""Stands for a line break inside a cell."""
-CHUNK_ROWS = 25_000
+"""Stands for a line break inside a CSV's cell."""
+CHUNK_ROWS = 12_000
 LINES = pl.Schema({"row": pl.UInt32, "line": pl.String})
-
-
-def escape(cell: str) -> str:
-    return cell.replace(CELL, " ").replace("\n", BREAK)
 
 
 def cells_of(line: str) -> list[str]:

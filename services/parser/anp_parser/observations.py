@@ -11,7 +11,7 @@ from anp_contracts.labels import parse_product
 from anp_contracts.messages.rows import Table
 from anp_contracts.price import parse_decimal, parse_price
 from anp_contracts.vocabulary import Fuel, Reason
-from anp_parser.columns import Judge, because, repeats
+from anp_parser.columns import REASON, Judge, because, repeats
 from anp_parser.days import parse_day, refuse_month_first, tally
 from anp_parser.ledger import BATCH_ROWS, Ledger
 from anp_parser.lines import CELL, CHUNK_ROWS
@@ -79,37 +79,37 @@ class Observations:
     def write(self, week: date | None = None) -> None:
         """Write the prices, stations and places. With a `week`, other days are turned away."""
         ledger, places = self._ledger, Places()
-        purchases = Judge(_purchase_price, pl.String)
         lpg = pl.col("fuel") == Fuel.LPG_P13.value
         # The greatest is a station's newest day, fuel before LPG, and then the first row.
         rank = (pl.col("collected_on").cast(pl.Int64) * 2 + ~lpg) * 2**32 - pl.col("row")
         newest: list[pl.DataFrame] = []
         fuels: set[str] = set()
         self.days.clear()
-        for rows in regroup(self._accepted(week), BATCH_ROWS):
-            rows = ledger.texts(rows, "brand").with_columns(
-                places.count(rows["place"]), ledger.optional(purchases, rows["purchase_price"])
-            )
-            ledger.write(Table.PRICES, rows.sort(_KEY))
+        for rows in regroup(self._accepted(week, places), BATCH_ROWS):
+            rows = rows.sort("station_key", maintain_order=True)
+            ledger.write(Table.PRICES, rows)
             self.days.update(tally(rows["collected_on"]))
             fuels.update(rows["fuel"].unique())
-            newest.append(
-                rows.select("station_key", "row", "place", seen_on="collected_on", lpg=lpg, rank=rank)
-            )
-            newest = [pl.concat(newest).filter(pl.col("rank") == pl.col("rank").max().over("station_key"))]
+            rows = rows.select("station_key", "row", "place", seen_on="collected_on", lpg=lpg, rank=rank)
+            newest = [
+                pl.concat([*newest, rows]).filter(pl.col("rank") == pl.col("rank").max().over("station_key"))
+            ]
         ledger.require_rows()
         self.fuels = tuple(fuel for fuel in Fuel if fuel in fuels)
         for rows in regroup(self._sheet.again(newest[0], "cnpj", *DESCRIPTION), CHUNK_ROWS):
             ledger.write(Table.STATIONS, describe(rows.with_columns(self._cnpjs(rows)[0]), ledger))
         places.write(ledger)
 
-    def _accepted(self, week: date | None) -> Iterator[pl.DataFrame]:
+    def _accepted(self, week: date | None, places: Places) -> Iterator[pl.DataFrame]:
         day = pl.col("collected_on")
         outside = day.is_null() if week is None else ~day.is_between(week, week + timedelta(days=6))
-        repeated = self._repeated()
+        ledger, repeated, purchases = self._ledger, self._repeated(), Judge(_purchase_price, pl.String)
         for rows in self._spool:
             reasons = rows.select("row").join(repeated, on="row", how="left", maintain_order="left")["reason"]
-            yield self._ledger.sift(self._sheet, rows, because(outside, Reason.OUTSIDE_PERIOD), reasons)
+            rows = ledger.sift(self._sheet, rows, because(outside, Reason.OUTSIDE_PERIOD), reasons)
+            yield ledger.texts(rows, "brand").with_columns(
+                places.count(rows["place"]), ledger.optional(purchases, rows["purchase_price"])
+            )
 
     def _repeated(self) -> pl.DataFrame:
         """`row` and `reason`. Only rows that share a fingerprint are compared, so the rest cost 8 bytes each."""
@@ -117,6 +117,8 @@ class Observations:
         self._fingerprints.clear()
         fingerprints = fingerprints.sort()
         shared = fingerprints.filter(fingerprints == fingerprints.shift()).unique().implode()
+        if not len(shared[0]):
+            return pl.DataFrame(schema={"row": pl.UInt32, "reason": REASON})
         suspects = (
             rows.select("row", "price_milli", *_KEY).filter(_FINGERPRINT.is_in(shared))
             for rows in self._spool

@@ -11,7 +11,7 @@ from anp_contracts.vocabulary import ErrorCode
 from anp_parser.formats.archive import malformed_zip, members_of, refuse_doctypes
 from anp_parser.formats.delimited import csv_sheet
 from anp_parser.formats.documents import json_values
-from anp_parser.formats.text import text_blocks
+from anp_parser.formats.text import utf8_blocks
 from anp_parser.formats.workbook import workbook_sheets
 from anp_parser.job import Failure, Job
 from anp_parser.layout import Layout, Reading
@@ -78,7 +78,7 @@ def _read_zipped_csv(archive: ZipFile, members: Sequence[ZipInfo], ledger: Ledge
     tables: dict[str, tuple[Layout, Sheet]] = {}
     for member in members[: job.limits.max_sheets]:
         try:
-            table = csv_sheet(text_blocks(archive.open(member)), LAYOUTS, job)
+            table = csv_sheet(utf8_blocks(archive.open(member)), LAYOUTS, job)
         except BadFile as error:
             if error.code is not ErrorCode.NOT_A_DATA_FILE:
                 raise
@@ -102,9 +102,9 @@ def _read_zipped_csv(archive: ZipFile, members: Sequence[ZipInfo], ledger: Ledge
 def _read_text(job: Job, ledger: Ledger) -> Reading:
     size = job.path.stat().st_size
     with job.path.open("rb") as file:
-        blocks = text_blocks(file)
-        first = next(blocks)
-        opening, blocks = first[:1000].lstrip(), chain([first], blocks)
+        blocks = utf8_blocks(file)
+        first = next(blocks, b"")
+        opening, blocks = first[:1000].decode(errors="replace").lstrip(), chain([first], blocks)
         del first
         table = None if opening.startswith(("{", "[")) else csv_sheet(blocks, LAYOUTS, job)
         limit = table[0].content_limit if table else "max_content_bytes"

@@ -13,7 +13,7 @@ from anp_parser.columns import because
 from anp_parser.header import Header
 from anp_parser.layout import Columns
 from anp_parser.lines import CELL, cells_of
-from anp_parser.spool import Spool
+from anp_parser.spool import Spool, ahead
 
 if TYPE_CHECKING:
     from anp_parser.ledger import Ledger
@@ -43,16 +43,21 @@ class Sheet:
 
         The others go to the ledger. Rows that match `skip` are counted as skipped, and kept nowhere.
         """
-        for lines in self._lines:
-            lines = lines.filter(pl.col("row") > self.header.row)
-            ledger.read += len(lines)
-            chunk = self._split(lines, fields)
+        for read, chunk in ahead(self._prepared(fields, skip[1] if skip else None)):
+            ledger.read += read
             if skip:
-                kept = chunk.select(pl.col("reason").is_not_null() | ~skip[1]).to_series()
-                ledger.skip(skip[0], len(chunk) - int(kept.sum()))
+                ledger.skip(skip[0], read - len(chunk))
+            yield ledger.sift(self, chunk)
+
+    def _prepared(self, fields: tuple[str, ...], skip: pl.Expr | None) -> Iterator[tuple[int, pl.DataFrame]]:
+        for lines in self._lines:
+            lines = lines[lines["row"].search_sorted(self.header.row, "right") :]
+            read, chunk = len(lines), self._split(lines, fields)
+            if skip is not None:
+                kept = chunk.select(pl.col("reason").is_not_null() | ~skip).to_series()
                 lines, chunk = lines.filter(kept), chunk.filter(kept)
             self._spool.add(lines)
-            yield ledger.sift(self, chunk)
+            yield read, chunk
 
     def whole(self, ledger: "Ledger") -> pl.DataFrame:
         """All chunks at once, for a table that is small."""

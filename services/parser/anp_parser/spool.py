@@ -1,23 +1,38 @@
-"""Frames that wait on disk, so that memory does not grow with the file."""
+"""Streams of frames, which keep memory from growing with the file."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 from uuid import uuid4
 
 import polars as pl
 
+T = TypeVar("T")
+
 
 class Spool:
+    """Frames that wait on disk."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._paths: list[Path] = []
 
     def add(self, frame: pl.DataFrame) -> None:
         self._paths.append(self._folder / f"{uuid4()}.spool")
-        frame.write_ipc(self._paths[-1])
+        frame.write_ipc_stream(self._paths[-1])
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
-        return (pl.read_ipc(path) for path in self._paths)
+        return (pl.read_ipc_stream(path) for path in self._paths)
+
+
+def ahead(items: Iterator[T]) -> Iterator[T]:
+    """The same items, each made on a second core while the one before is in use."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(next, items, None)
+            yield item
 
 
 def regroup(frames: Iterable[pl.DataFrame], rows: int) -> Iterator[pl.DataFrame]:

@@ -8,78 +8,87 @@ import polars as pl
 
 from anp_contracts.errors import BadFile
 from anp_contracts.vocabulary import ErrorCode
+from anp_parser.formats.text import broken_text
 from anp_parser.header import HEAD_ROWS, SEPARATORS, Header, find_header, split_at_commas
 from anp_parser.job import Job
 from anp_parser.layout import Layout
 from anp_parser.limits import enforce
-from anp_parser.lines import BREAK, CELL
+from anp_parser.lines import BREAK, CELL, CHUNK_ROWS
 from anp_parser.sheet import Sheet
 
 _LONGEST_LINE = 1024 * 1024
-_LONGEST_QUOTED = 4096
+_LONGEST_QUOTED = 32_768  # as much as a spreadsheet's cell holds
+_CELL, _BREAK = CELL.encode(), BREAK.encode()
 
 # A quote is special only around a whole field. `POSTO "X" LTDA` and `"X" POSTO` are plain text.
-_OPENING = rf'"(?:(?<![^{CELL}\n]")|(?<={CELL} "))((?:[^"]|""){{0,{_LONGEST_QUOTED}}}+)'
-_QUOTED = re.compile(rf'{_OPENING}" *(?![^{CELL}\n])')
-_UNCLOSED = re.compile(rf"{_OPENING}\Z")
+_OPENING = (
+    rf'"(?:(?<![^{CELL}\n]")|(?<={CELL} "))([^"]{{0,{_LONGEST_QUOTED}}}+(?:""[^"]{{0,1000}}+){{0,100}}+)'
+)
+_QUOTED = re.compile(rf'{_OPENING}" *(?![^{CELL}\r\n])'.encode())
+_UNCLOSED = re.compile(rf"{_OPENING}\Z".encode())
 
 
-def csv_sheet(blocks: Iterator[str], layouts: Sequence[Layout], job: Job) -> tuple[Layout, Sheet] | None:
+def csv_sheet(blocks: Iterator[bytes], layouts: Sequence[Layout], job: Job) -> tuple[Layout, Sheet] | None:
     """The table in some text, or None if it has no known header."""
-    first = next(blocks)
-    head = "\n".join(first[:_LONGEST_LINE].split("\n", HEAD_ROWS)[:HEAD_ROWS])
-    for separator in SEPARATORS:
-        header = find_header(_unquote(_mark(head, separator), separator, 10).split("\n"), layouts)
+    first = next(blocks, b"")
+    line_end = b"\n" if first.count(b"\n", 0, 65_536) * 2 >= first.count(b"\r", 0, 65_536) - 1 else b"\r"
+    head = line_end.join(first[:_LONGEST_LINE].split(line_end, HEAD_ROWS)[:HEAD_ROWS])
+    for separator in map(str.encode, SEPARATORS):
+        marks = bytes.maketrans(_CELL + separator + line_end, b" " + _CELL + b"\n")
+        text = _unquote(head.translate(marks), separator, 10).decode(errors="replace")
+        header = find_header([line.removesuffix("\r") for line in text.split("\n")], layouts)
         if header is None:
             continue
-        if separator != "," and header.cells[-1].rstrip().endswith(","):
+        if separator != b"," and header.cells[-1].rstrip().endswith(","):
             raise split_at_commas(f"row {header.row}")
-        return header.layout, Sheet(
-            None, header, _lines(chain([first], blocks), separator, header, job), job.folder
-        )
+        marked = (block.translate(marks) for block in chain([first], blocks))
+        return header.layout, Sheet(None, header, _lines(marked, separator, header, job), job.folder)
     return None
 
 
-def _lines(blocks: Iterable[str], separator: str, header: Header[Layout], job: Job) -> Iterator[pl.DataFrame]:
+def _lines(
+    blocks: Iterable[bytes], separator: bytes, header: Header[Layout], job: Job
+) -> Iterator[pl.DataFrame]:
     row = 1
-    for text in _whole_rows(_mark(block, separator) for block in blocks):
-        lines = pl.read_lines(_unquote(text, separator, len(header.cells)).encode(), name="line")
-        lines = lines.with_row_index("row", row)
+    for text in _whole_rows(blocks):
+        text = _unquote(text, separator, len(header.cells))
+        try:
+            lines = pl.read_lines(text, name="line", row_index_name="row", row_index_offset=row)
+        except pl.exceptions.ComputeError:
+            valid = next(
+                n for n, line in enumerate(text.split(b"\n")) if line.decode(errors="ignore").encode() != line
+            )
+            raise broken_text(f"at row {row + valid}") from None
         row += len(lines)
         enforce(job.limits, header.layout.row_limit, row - 1 - header.row, "The CSV has at least {} rows")
-        yield lines
+        yield from lines.iter_slices(2 * CHUNK_ROWS)
 
 
-def _mark(text: str, separator: str) -> str:
-    return text.replace(CELL, " ").replace(separator, CELL)
-
-
-def _whole_rows(blocks: Iterable[str]) -> Iterator[str]:
+def _whole_rows(blocks: Iterable[bytes]) -> Iterator[bytes]:
     """The same text, cut only between rows."""
-    rest = ""
+    rest = b""
     for block in blocks:
-        text = rest + block
-        cut = text.rfind("\n") + 1
-        while cut and (quote := _UNCLOSED.search(text, max(cut - 2 * _LONGEST_QUOTED - 1, 0), cut)):
-            cut = text.rfind("\n", 0, quote.start()) + 1
-        rest = text[cut:]
+        cut = block.rfind(b"\n") + 1
+        if quote := _UNCLOSED.search(block, max(cut - _LONGEST_QUOTED, 0), cut):
+            cut = block.rfind(b"\n", 0, quote.start()) + 1
+        if cut:
+            yield rest + memoryview(block)[:cut]
+        rest = block[cut:] if cut else rest + block
         if len(rest) > _LONGEST_LINE:
             raise BadFile(
                 ErrorCode.LIMIT_EXCEEDED,
-                f"The CSV has a line of more than {_LONGEST_LINE:,} characters, so it is damaged. Download it again.",
+                f"The CSV has a line of more than {_LONGEST_LINE:,} bytes, so it is damaged. Download it again.",
             )
-        if cut:
-            yield text[:cut]
     if rest:
         yield rest
 
 
-def _unquote(text: str, separator: str, width: int) -> str:
-    def plain(quoted: re.Match[str]) -> str:
+def _unquote(text: bytes, separator: bytes, width: int) -> bytes:
+    def plain(quoted: re.Match[bytes]) -> bytes:
         field = quoted[1]
         # Two stray quotes on different rows must not swallow the rows between them.
-        if "\n" in field and field.count(CELL) * 2 >= width:
+        if b"\n" in field and field.count(_CELL) * 2 >= width:
             return quoted[0]
-        return field.replace('""', '"').replace(CELL, separator).replace("\n", BREAK)
+        return field.replace(b'""', b'"').replace(_CELL, separator).replace(b"\n", _BREAK)
 
     return _QUOTED.sub(plain, text)

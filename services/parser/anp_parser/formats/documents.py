@@ -1,5 +1,6 @@
 """JSON: one value, or a value a line."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,22 +11,23 @@ import polars as pl
 
 from anp_contracts.errors import BadFile
 from anp_contracts.vocabulary import ErrorCode
+from anp_parser.formats.text import broken_text
 from anp_parser.header import Header
 from anp_parser.job import Job, Limits
 from anp_parser.layout import Columns
 from anp_parser.limits import enforce
-from anp_parser.lines import CELL, LINES, escape, numbered
+from anp_parser.lines import CELL, LINES, numbered
 from anp_parser.sheet import Sheet
 
 _NOT_SPACE = re.compile(r"\S")
 
 
-def json_values(blocks: Iterable[str], limits: Limits) -> Iterator[Any]:
+def json_values(blocks: Iterable[bytes], limits: Limits) -> Iterator[Any]:
     """Each value in turn. One value is held whole, so it has the size limit of a workbook."""
     decoder = json.JSONDecoder(strict=False)
     text, line = "", 0
     fault = ""
-    for block in blocks:
+    for block in _decoded(blocks):
         text, position, fault = text + block, 0, ""
         while (position := _after_space(text, position)) < len(text):
             try:
@@ -44,6 +46,13 @@ def json_values(blocks: Iterable[str], limits: Limits) -> Iterator[Any]:
         raise BadFile(
             ErrorCode.MALFORMED_JSON, f"The JSON is damaged or cut off: {fault}. Download it again."
         )
+
+
+def _decoded(blocks: Iterable[bytes]) -> Iterator[str]:
+    try:
+        yield from codecs.iterdecode(blocks, "utf-8")
+    except UnicodeError:
+        raise broken_text("part of the way through") from None
 
 
 def record_sheet(records: Iterable[object], headers: Mapping[str, str], job: Job) -> Sheet:
@@ -66,7 +75,7 @@ def record_sheet(records: Iterable[object], headers: Mapping[str, str], job: Job
 def _text(value: object) -> str:
     text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
     # JSON can spell half of a surrogate pair, which is no character.
-    return escape(text if text.isascii() else text.encode(errors="replace").decode())
+    return (text if text.isascii() else text.encode(errors="replace").decode()).replace(CELL, " ")
 
 
 def _after_space(text: str, position: int) -> int:

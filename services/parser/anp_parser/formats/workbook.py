@@ -24,14 +24,12 @@ from anp_parser.header import HEAD_ROWS, SEPARATORS, find_header, split_at_comma
 from anp_parser.job import Job
 from anp_parser.layout import Layout
 from anp_parser.limits import enforce
-from anp_parser.lines import CELL, escape, numbered
+from anp_parser.lines import CELL, numbered
 from anp_parser.sheet import Sheet
 from anp_parser.spool import Spool
 
 
 def cell_text(value: object) -> str:
-    if isinstance(value, str):
-        return escape(value)
     if isinstance(value, float):
         # The shortest decimal that gives the same double: 4.8899999999999997 is 4.89.
         text = repr(value).removesuffix(".0")
@@ -97,7 +95,8 @@ def _with_headers(
 
 def _lines(cells: CalamineSheet) -> Iterator[str]:
     text = lru_cache(maxsize=50_000, typed=True)(cell_text)
-    return (CELL.join(map(text, row)) for row in cells.iter_rows(preserve_errors=True))
+    for row in cells.iter_rows(preserve_errors=True):
+        yield CELL.join([cell.replace(CELL, " ") if type(cell) is str else text(cell) for cell in row])
 
 
 def _refuse_lost_table(name: str, head: list[str], layouts: Sequence[Layout]) -> None:
