@@ -1,13 +1,17 @@
 """The source catalogue: where each kind of file is published. Nothing outside it is ever requested."""
 
+import re
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Literal, Self, get_args
+from unicodedata import normalize
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from pydantic import field_validator, model_validator
+
+from anp_contracts.cnpj import parse_cnpj
 from anp_contracts.messages.base import Value
-from anp_contracts.places import UF_CODES
-from anp_contracts.vocabulary import Kind
+from anp_contracts.places import UF_CODES, parse_uf
+from anp_contracts.vocabulary import Kind, Reason
 
 _ANP = "https://www.gov.br/anp/pt-br"
 _PRICES = f"{_ANP}/assuntos/precos-e-defesa-da-concorrencia/precos"
@@ -26,6 +30,7 @@ LPG_REGISTRY = (
     f"{_OPEN_DATA}/arquivos/arquivos-dados-cadastrais-das-revendas-de-gas-liquefeito-de-petroleo-glp"
     "/cadastro-revendas-glp.csv"
 )
+PMQC_LISTING = f"{_OPEN_DATA}/pmqc-programa-de-monitoramento-da-qualidade-dos-combustiveis"
 PMQC_FILES = f"{_OPEN_DATA}/arquivos/pmqc/"
 RESELLERS_API = "https://revendedoresapi.anp.gov.br/v1/"
 MUNICIPALITIES = f"{_IBGE}/v1/localidades/municipios"
@@ -44,8 +49,8 @@ class Entry:
     kinds: tuple[Kind, ...]
     url: str
     """Its one file, or the folder of its files."""
-    rest: timedelta = timedelta(0)
-    """How long a current file goes unchecked. With none, every discovery checks it."""
+    rest_days: int = 0
+    """How long a recent file goes unchecked. With none, every discovery checks it."""
     listing: str | None = None
 
 
@@ -53,18 +58,19 @@ class Entry:
 CATALOGUE = {
     entry.name: entry
     for entry in (
-        Entry("municipalities", (Kind.MUNICIPALITIES,), MUNICIPALITIES, timedelta(days=90)),
-        Entry("boundaries", (Kind.BOUNDARIES,), BOUNDARIES, timedelta(days=180)),
+        Entry("municipalities", (Kind.MUNICIPALITIES,), MUNICIPALITIES, 90),
+        Entry("boundaries", (Kind.BOUNDARIES,), BOUNDARIES, 180),
         Entry("weekly", (Kind.WEEKLY_STATIONS, Kind.WEEKLY_SUMMARY), WEEKLY_FILES, listing=WEEKLY_LISTING),
-        Entry("history", (Kind.PRICE_HISTORY,), HISTORY_FILES, timedelta(days=7), HISTORY_LISTING),
+        Entry("history", (Kind.PRICE_HISTORY,), HISTORY_FILES, 7, HISTORY_LISTING),
         Entry("fuel-registry", (Kind.FUEL_REGISTRY,), FUEL_REGISTRY),
         Entry("lpg-registry", (Kind.LPG_REGISTRY,), LPG_REGISTRY),
-        Entry("pmqc", (Kind.PMQC,), PMQC_FILES, timedelta(days=30)),
-        Entry("resellers", (Kind.RESELLERS_API,), RESELLERS_API, timedelta(days=7)),
+        Entry("pmqc", (Kind.PMQC,), PMQC_FILES, 30, PMQC_LISTING),
+        Entry("resellers", (Kind.RESELLERS_API,), RESELLERS_API, 7),
     )
 }
 CNEFE = Entry("cnefe", (Kind.CNEFE,), CNEFE_FILES)
 """Gigabytes, so it is fetched only when a person asks."""
+HOSTS = {urlsplit(entry.url).hostname for entry in (*CATALOGUE.values(), CNEFE)}
 
 
 def entry_of(kind: Kind) -> Entry:
@@ -92,6 +98,39 @@ class ResellersQuery(Value):
     uf: str | None = None
     municipio: str | None = None
     cnpj: str | None = None
+
+    @field_validator("uf")
+    @classmethod
+    def _read_uf(cls, text: str | None) -> str | None:
+        if text is not None and not parse_uf(text):
+            raise ValueError(f"{text!r} is no state; give its two letters or its name")
+        return text and parse_uf(text)
+
+    @field_validator("municipio")
+    @classmethod
+    def _read_municipality(cls, text: str | None) -> str | None:
+        """ANP writes them in capitals, without accents."""
+        if text is None:
+            return None
+        plain = normalize("NFKD", text.replace("’", "'")).encode("ascii", "ignore").decode()
+        name = " ".join(plain.upper().split())
+        if not re.fullmatch(r"[A-Z][A-Z0-9 '.-]{1,60}", name):
+            raise ValueError(f"{text!r} is not the name of a municipality")
+        return name
+
+    @field_validator("cnpj")
+    @classmethod
+    def _read_cnpj(cls, text: str | None) -> str | None:
+        cnpj = None if text is None else parse_cnpj(text)
+        if isinstance(cnpj, Reason):
+            raise ValueError(f"{text!r} is not a valid CNPJ ({cnpj})")
+        return cnpj
+
+    @model_validator(mode="after")
+    def _check_scope(self) -> Self:
+        if self.municipio and not self.uf:
+            raise ValueError("a municipality needs its state, since names repeat between states")
+        return self
 
     @property
     def scope(self) -> dict[str, str]:

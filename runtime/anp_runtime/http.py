@@ -24,6 +24,7 @@ import stamina
 
 from anp_contracts.errors import AnpError, BadFile
 from anp_contracts.messages.base import now
+from anp_contracts.sources import HOSTS
 from anp_contracts.vocabulary import ErrorCode
 from anp_runtime.http_guard import HttpSettings, PublicOnly, is_within, origin
 
@@ -135,7 +136,7 @@ class Client:
         url = httpx.URL(text)
         if self._before_request:
             await self._before_request(url.host)
-        if settings.mirror and origin(url) not in settings.trusted_origins:
+        if settings.mirror and (url.host in HOSTS or origin(url) not in settings.trusted_origins):
             url = httpx.URL(f"{settings.mirror}/{url.host}{url.raw_path.decode()}")
         if settings.trusts(url):
             transport = self._trusted

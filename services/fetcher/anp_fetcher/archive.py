@@ -1,14 +1,37 @@
 """The record of every file that came in."""
 
-from anp_contracts.messages.base import Import, Source
+from dataclasses import dataclass
+
+from anp_contracts.messages.base import Import, Source, now
 from anp_contracts.messages.intake import FileFetched
-from anp_runtime.database import Queries
+from anp_runtime.database import Pool, Queries
 from anp_runtime.outbox import Transaction
 
 sql = Queries(__file__)
 
 
-async def record(tx: Transaction, import_: Import, source: Source) -> None:
+@dataclass(frozen=True)
+class Served:
+    """What an address served. The bytes are in the blob store."""
+
+    sha256: str
+    size: int
+    conditions: dict[str, str] | None
+    """The headers that ask whether it changed. None if it was an error page, and no data."""
+
+    def after(self, before: "Served | None") -> Source:
+        changed = before is not None and self.conditions is not None and before.sha256 != self.sha256
+        return Source(sha256=self.sha256, size=self.size, fetched_at=now(), address_changed=changed)
+
+
+async def last_served(pool: Pool, url: str) -> Served | None:
+    row = await pool.fetchrow(sql.last_served, url)
+    return Served(**row) if row else None
+
+
+async def record(
+    tx: Transaction, import_: Import, source: Source, conditions: dict[str, str] | None = None
+) -> None:
     """Note bytes that are in the blob store, and pass them on."""
     await tx.db.execute(
         sql.archive,
@@ -19,5 +42,6 @@ async def record(tx: Transaction, import_: Import, source: Source) -> None:
         source.size,
         import_.started_at,
         source.fetched_at,
+        conditions,
     )
     tx.emit(FileFetched(import_=import_, source=source))

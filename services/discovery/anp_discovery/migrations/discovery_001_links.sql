@@ -4,13 +4,16 @@
 -- migrate: apply
 CREATE TABLE discovery.links (
     url text PRIMARY KEY,
-    source text NOT NULL,
-    -- Both are null while the link is known but older than anyone asked for.
-    import_id uuid,
-    taken_at timestamptz,
+    import_id uuid NOT NULL,
+    taken_at timestamptz NOT NULL,
     -- How many imports in a row had failed before this one.
-    failures integer NOT NULL DEFAULT 0,
-    CHECK ((import_id IS NULL) = (taken_at IS NULL))
+    failures integer NOT NULL
+);
+
+-- How far back each listing is followed.
+CREATE TABLE discovery.horizons (
+    source text PRIMARY KEY,
+    since date NOT NULL
 );
 
 CREATE TABLE discovery.checks (
@@ -19,12 +22,12 @@ CREATE TABLE discovery.checks (
     request_id uuid,
     source text NOT NULL,
     -- False for a request that named its own files, which says nothing of how fresh the source is.
-    whole boolean NOT NULL DEFAULT true,
+    whole boolean NOT NULL,
     checked_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     links integer NOT NULL,
     taken integer NOT NULL,
     -- The imports that it began, and those of its links that were under way already.
-    import_ids uuid[] NOT NULL DEFAULT '{}',
+    import_ids uuid[] NOT NULL,
     error text
 );
 CREATE INDEX ON discovery.checks (request_id);

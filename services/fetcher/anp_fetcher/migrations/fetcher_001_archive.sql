@@ -9,29 +9,27 @@ CREATE TABLE fetcher.archive (
     sha256 text NOT NULL,
     size bigint NOT NULL,
     discovered_at timestamptz NOT NULL,
-    fetched_at timestamptz NOT NULL
+    fetched_at timestamptz NOT NULL,
+    -- The headers that ask the address whether it changed, often none. Null unless it served these bytes
+    -- as data: not for a file that was handed over, nor for an error page.
+    conditions jsonb
 );
-
--- The data that each address served last, and its validators.
-CREATE TABLE fetcher.addresses (
-    url text PRIMARY KEY,
-    sha256 text NOT NULL,
-    size bigint NOT NULL,
-    etag text,
-    last_modified text
-);
+CREATE INDEX ON fetcher.archive (url, fetched_at) WHERE conditions IS NOT NULL;
 
 -- Downloads wait here and not in the queue, where a backfill would outlast the broker's patience
--- and keep local files waiting. One file of each kind has its turn at a time.
+-- and keep local files waiting. One file of each source has its turn at a time.
 CREATE TABLE fetcher.waiting (
     import_id uuid PRIMARY KEY,
-    kind text NOT NULL,
+    source text NOT NULL,
+    host text NOT NULL,
     discovered_at timestamptz NOT NULL,
     message text NOT NULL,
-    called_at timestamptz
+    called_at timestamptz,
+    -- What the failed attempts at an API run took from its budget.
+    spent_requests integer NOT NULL DEFAULT 0,
+    spent_bytes bigint NOT NULL DEFAULT 0
 );
-CREATE INDEX ON fetcher.waiting (kind, discovered_at);
-CREATE UNIQUE INDEX ON fetcher.waiting (kind) WHERE called_at IS NOT NULL;
+CREATE UNIQUE INDEX ON fetcher.waiting (source) WHERE called_at IS NOT NULL;
 
 -- When any replica may next send each host a request.
 CREATE TABLE fetcher.hosts (
@@ -42,6 +40,6 @@ CREATE TABLE fetcher.hosts (
 CREATE VIEW ops.archive AS
 SELECT import_id, name, url, sha256, size, discovered_at, fetched_at FROM fetcher.archive;
 
-CREATE VIEW ops.downloads AS SELECT import_id, kind, discovered_at, called_at FROM fetcher.waiting;
+CREATE VIEW ops.downloads AS SELECT import_id, source, discovered_at, called_at FROM fetcher.waiting;
 
 -- migrate: rollback

@@ -1,0 +1,43 @@
+"""`anp resellers`."""
+
+from typing import Annotated
+
+import typer
+from pydantic import ValidationError
+
+from anp_cli.commands.discover import NoWaitOption, request
+from anp_cli.output import JsonOption
+from anp_cli.session import blocking, database
+from anp_contracts.messages.intake import QueryResellers
+from anp_contracts.places import UF_CODES
+from anp_contracts.sources import Endpoint, ResellersQuery
+
+
+@blocking
+async def resellers(
+    endpoint: Annotated[Endpoint, typer.Option(help="Fuel stations, or LPG resellers.")] = "combustivel",
+    uf: Annotated[list[str] | None, typer.Option(help="A state. Repeatable.")] = None,
+    municipality: Annotated[str | None, typer.Option(help="Its name, as ANP spells it. Needs --uf.")] = None,
+    cnpj: Annotated[list[str] | None, typer.Option(help="One station. Repeatable.")] = None,
+    stage_only: Annotated[
+        bool, typer.Option("--stage-only", help="Hold the result for `anp review`.")
+    ] = False,
+    no_wait: NoWaitOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Query ANP's resellers API now, and wait for the outcomes. With no scope, it goes state by state."""
+    if cnpj and (uf or municipality):
+        raise typer.BadParameter(
+            "a CNPJ is a whole scope; leave out --uf and --municipality", param_hint="--cnpj"
+        )
+    if municipality is not None and len(uf or ()) != 1:
+        raise typer.BadParameter("give its state too, with one --uf", param_hint="--municipality")
+    try:
+        queries = [ResellersQuery(endpoint=endpoint, cnpj=each) for each in cnpj or ()] or [
+            ResellersQuery(endpoint=endpoint, uf=each, municipio=municipality) for each in uf or UF_CODES
+        ]
+    except ValidationError as error:
+        raise typer.BadParameter(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+    async with database() as db:
+        command = QueryResellers(queries=tuple(queries), stage_only=stage_only)
+        raise typer.Exit(await request(db, command, as_json, no_wait))
