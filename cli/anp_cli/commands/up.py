@@ -11,7 +11,7 @@ from anp_cli.commands.migrate import BrokerApiOption, BrokerOption, DatabaseOpti
 from anp_cli.output import heading, print_fields, progress_bar
 from anp_cli.session import home_folder
 from anp_cli.stack import environment, lifecycle, packages
-from anp_cli.stack.home import Home
+from anp_cli.stack.home import DEMO_FILE, Home
 from anp_contracts.vocabulary import SERVICES
 
 MOST_REPLICAS = 16
@@ -57,6 +57,7 @@ def up(
     external = {name: url for name, url in given.items() if url}
     if not {"database", "broker"} <= {*external, *Home.load(folder).external}:
         packages.installed()
+    offline = offline or (folder / DEMO_FILE).exists()
     settings = environment.caller_settings() | ({"ANP_OFFLINE": "1"} if offline else {})
     with progress_bar("Starting", None):
         home = lifecycle.start(folder, settings, replicas=replicas, external=external, preferred_port=8000)

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Self
 
 STATE_FILE = "stack.json"
+DEMO_FILE = "DEMO.txt"
+"""Marks a home of generated data, which `anp up` keeps offline."""
 PORTS = range(15000, 30000)
 """Below the range that systems hand to outgoing connections, which could take a port while its server is down."""
 
