@@ -18,6 +18,8 @@ _PRICES = f"{_ANP}/assuntos/precos-e-defesa-da-concorrencia/precos"
 _OPEN_DATA = f"{_ANP}/centrais-de-conteudo/dados-abertos"
 _IBGE = "https://servicodados.ibge.gov.br/api"
 
+ATTRIBUTION = "Source: ANP (prices and stations) and IBGE (municipalities and addresses)."
+
 WEEKLY_LISTING = f"{_PRICES}/levantamento-de-precos-de-combustiveis-ultimas-semanas-pesquisadas"
 WEEKLY_FILES = f"{_PRICES}/arquivos-lpc/"
 HISTORY_LISTING = f"{_OPEN_DATA}/serie-historica-de-precos-de-combustiveis"

@@ -17,3 +17,11 @@ def fold(text: str) -> str:
     """Upper case without accents, with each run of other characters than letters and digits as one space."""
     bare = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     return re.sub(r"[^A-Z0-9]+", " ", bare.upper()).strip()
+
+
+_UNSEARCHED = frozenset(("DA", "DAS", "DE", "DO", "DOS", "E", "LTDA"))
+
+
+def search_words(text: str) -> list[str]:
+    """The words that a station is indexed and searched by. ANP mostly drops apostrophes: SANTANA is Sant'Ana."""
+    return [word for word in fold(re.sub("['’´`]", "", text)).split() if word not in _UNSEARCHED]

@@ -1,0 +1,177 @@
+"""`anp export`."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, BinaryIO
+
+import typer
+
+from anp_cli.output import printable, progress_bar
+from anp_cli.session import blocking, database
+from anp_contracts.errors import AnpError
+from anp_contracts.labels import label_key, parse_fuel
+from anp_contracts.places import parse_uf
+from anp_contracts.vocabulary import Fuel, Scope
+from anp_runtime.database import Queries
+from anp_runtime.exports.selection import Format, Selection, Subject
+
+sql = Queries(__file__, "directory.sql")
+app = typer.Typer()
+
+SUFFIXES = {f".{each}": each for each in Format} | {".ndjson": Format.JSONL}
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text.strip())
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not a day. Write it year first, as in 2026-06-07.") from None
+
+
+def _state(text: str) -> str:
+    if not (uf := parse_uf(text)):
+        raise typer.BadParameter(f"{text!r} is not a state. Give its two letters, as in SP, or its name.")
+    return uf
+
+
+def _fuels(given: list[str] | None) -> tuple[Fuel, ...]:
+    codes, fuels = {label_key(fuel): fuel for fuel in Fuel}, []
+    for text in (part for each in given or () for part in each.split(",")):
+        if not (fuel := codes.get(label_key(text)) or parse_fuel(text)):
+            raise typer.BadParameter(f"{text!r} is none of {', '.join(Fuel)}.", param_hint="--fuel")
+        fuels.append(fuel)
+    return tuple(fuels)
+
+
+Since = Annotated[date | None, typer.Option(parser=_day, metavar="YYYY-MM-DD", help="The first day.")]
+Until = Annotated[date | None, typer.Option(parser=_day, metavar="YYYY-MM-DD", help="The last day.")]
+Fuels = Annotated[list[str] | None, typer.Option(help="A fuel's code or ANP's label for it. Repeatable.")]
+Uf = Annotated[str | None, typer.Option("--uf", parser=_state, metavar="UF", help="A state.")]
+IbgeCode = Annotated[int | None, typer.Option(help="A municipality, by its seven digits.")]
+Form = Annotated[
+    Format | None,
+    typer.Option("--format", case_sensitive=False, help="By default what --output ends in, else csv."),
+]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", dir_okay=False, help="A file, in place of standard output.")
+]
+Excel = Annotated[bool, typer.Option("--excel", help="CSV for Excel with Brazilian regional settings.")]
+Located = Annotated[bool, typer.Option("--with-location", help="Add the station's point and its quality.")]
+
+
+def _format(given: Format | None, output: Path | None) -> Format:
+    suffix = output.suffix.lower() if output else ""
+    if not given and suffix in (".xlsx", ".xls", ".json", ".gz", ".zip"):
+        raise AnpError(
+            f"No export is a {suffix} file. End the name in {', '.join(SUFFIXES)}, or give --format. "
+            "For Excel, use .csv and --excel."
+        )
+    return given or SUFFIXES.get(suffix, Format.CSV)
+
+
+@contextmanager
+def _opened(output: Path | None) -> Iterator[BinaryIO]:
+    """A file takes its name only once it is whole, so a failed export leaves the earlier one in place."""
+    if output is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif output.exists() and not output.is_file():
+        with output.open("wb") as device:
+            yield device
+    else:
+        target = output.resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+        try:
+            file = draft.open("xb")
+        except OSError as error:
+            raise AnpError(f"Cannot write {output}: {error.strerror}. Choose another --output.") from None
+        try:
+            with file:
+                yield file
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@blocking
+async def _export(subject: Subject, form: Format | None, output: Path | None, **choices: Any) -> None:
+    output = None if output == Path("-") else output
+    wanted = Selection(subject, _format(form, output), **choices)
+    if output is None and sys.stdout.isatty() and wanted.format is Format.PARQUET:
+        raise AnpError("Parquet is not text. Give --output FILE, or redirect standard output.")
+    from anp_runtime.exports.writing import export  # Loading polars would double the time of --help.
+
+    async with database() as db:
+        if code := wanted.ibge_code:
+            known = await db.fetch(sql.municipalities, wanted.uf)
+            if all(row["ibge_code"] != code for row in known):
+                raise AnpError(
+                    f"No municipality has the IBGE code {code}. Try `anp municipalities search NAME`."
+                )
+        with _opened(output) as file:
+
+            async def write(data: bytes) -> None:
+                file.write(data)
+
+            if output is None:
+                count = await export(db, wanted, write)
+            else:
+                with progress_bar(f"Exporting {subject}", None):
+                    count = await export(db, wanted, write)
+    if output:
+        print(f"Wrote {count:,} rows to {printable(output)}.", file=sys.stderr)
+    elif not count:
+        print(f"No published {subject} match. `anp status` shows what is stored.", file=sys.stderr)
+
+
+@app.command()
+def prices(
+    since: Since = None,
+    until: Until = None,
+    fuel: Fuels = None,
+    uf: Uf = None,
+    ibge_code: IbgeCode = None,
+    form: Form = None,
+    output: Output = None,
+    excel: Excel = False,
+    with_location: Located = False,
+) -> None:
+    """Current prices: a row for each station, fuel and collection day."""
+    filters = {"since": since, "until": until, "fuels": _fuels(fuel), "uf": uf, "ibge_code": ibge_code}
+    _export(Subject.PRICES, form, output, excel=excel, with_location=with_location, **filters)
+
+
+@app.command()
+def summaries(
+    scope: Annotated[Scope | None, typer.Option(case_sensitive=False)] = None,
+    since: Since = None,
+    until: Until = None,
+    fuel: Fuels = None,
+    uf: Uf = None,
+    ibge_code: IbgeCode = None,
+    form: Form = None,
+    output: Output = None,
+    excel: Excel = False,
+) -> None:
+    """ANP's weekly summaries, for the weeks that touch the period."""
+    filters = {"since": since, "until": until, "fuels": _fuels(fuel), "uf": uf, "ibge_code": ibge_code}
+    _export(Subject.SUMMARIES, form, output, excel=excel, scope=scope, **filters)
+
+
+@app.command()
+def stations(
+    uf: Uf = None,
+    ibge_code: IbgeCode = None,
+    form: Form = None,
+    output: Output = None,
+    excel: Excel = False,
+    with_location: Located = False,
+) -> None:
+    """The directory: a row for each CNPJ."""
+    _export(
+        Subject.STATIONS, form, output, excel=excel, with_location=with_location, uf=uf, ibge_code=ibge_code
+    )
