@@ -2,6 +2,7 @@ import os
 import secrets
 import shutil
 from contextlib import ExitStack, contextmanager
+from datetime import date, timedelta
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -25,6 +26,19 @@ def real_data():
         stop = pytest.fail if os.environ.get("CI", "").lower() in ("true", "1") else pytest.skip
         stop(f"no real ANP files in {REAL_DATA}; ANP_REAL_DATA names another folder")
     return REAL_DATA
+
+
+@pytest.fixture
+def small_week(tmp_path):
+    """Writes a small generated workbook for the week that is so many weeks after 2024-06-02."""
+    from anp_cli.generator import station_workbook, stations, survey
+
+    def write(number=0):
+        path = tmp_path / f"week-{number}.xlsx"
+        path.write_bytes(station_workbook(survey(stations(60), date(2024, 6, 2) + timedelta(weeks=number))))
+        return path
+
+    return write
 
 
 def _docker_answers():

@@ -10,6 +10,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from uuid import uuid4
 
 import aio_pika
 import asyncpg
@@ -17,8 +18,11 @@ import httpx
 
 from anp_cli.stack import environment, lifecycle, pids
 from anp_cli.stack.home import Home
+from anp_contracts.messages.base import Import, Source, now
+from anp_contracts.messages.intake import SubmitFiles, SubmittedFile
 from anp_contracts.vocabulary import SERVICES, WORKERS
 from anp_runtime import topology
+from anp_runtime.blobs import Blobs
 from anp_runtime.database import connect
 
 SETTINGS = {"ANP_OFFLINE": "1", "ANP_RETRY_DELAYS": "[0.1, 0.2]"}
@@ -28,6 +32,14 @@ SELECT oid::regclass::text AS name FROM pg_class
 WHERE relkind IN ('r', 'p') AND relnamespace::regnamespace::text = ANY($1)
   AND oid <> 'runtime.replicas'::regclass AND coalesce(obj_description(oid, 'pg_class'), '') NOT LIKE 'Seed%'
 """
+PUBLIC_DATA = {
+    "prices": "official.prices",
+    "latest prices": "(SELECT cnpj, fuel, price_milli, collected_on FROM official.latest_prices)",
+    "summaries": "official.summaries",
+    "stations": "(SELECT station_id, cnpj, legal_name, trade_name, street, uf, ibge_code FROM directory.stations)",
+    "revisions": "(SELECT revision_id, dataset, state, supersedes, rows FROM ops.revisions)",
+    "quarantine": "ops.quarantine",
+}
 ACTIVITY = (
     "SELECT (SELECT count(*) FROM runtime.outbox) AS unsent, (SELECT count(*) FROM runtime.inbox) AS handled"
 )
@@ -158,6 +170,30 @@ class Stack:
 
     def send(self, message):
         self.publish(message.topic, message.model_dump_json().encode(), topology.headers_of(message))
+
+    def hand_over(self, *paths):
+        """Submit files as one run, as `anp import` does, but without waiting. Gives their import IDs."""
+        blobs, run_id = Blobs(self.blob_url), uuid4()
+        files = [
+            SubmittedFile(
+                import_=Import(run_id=run_id, run_size=len(paths), name=path.name),
+                source=Source(
+                    sha256=self.run(blobs.put("sources", path)), size=path.stat().st_size, fetched_at=now()
+                ),
+            )
+            for path in paths
+        ]
+        self.send(SubmitFiles(files=files))
+        return [file.import_.import_id for file in files]
+
+    def outcome(self, import_id):
+        rows = self.sql("SELECT outcome FROM ops.imports WHERE import_id = $1", import_id)
+        return rows[0]["outcome"] if rows else None
+
+    def fingerprint(self):
+        """The size and a digest of each public view, whatever the order of its rows."""
+        query = "SELECT count(*), sum(hashtextextended(each::text, 0)) FROM {} AS each"
+        return {name: tuple(self.sql(query.format(rows))[0]) for name, rows in PUBLIC_DATA.items()}
 
     async def _queued(self, services, purge=False):
         total = 0

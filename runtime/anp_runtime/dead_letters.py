@@ -19,7 +19,8 @@ from anp_contracts.messages.rows import ImportFailed
 from anp_contracts.vocabulary import ErrorCode
 from anp_runtime.broker import Envelope
 from anp_runtime.database import Queries
-from anp_runtime.delivery import Undecodable, database_is_down, dataset_of, decode
+from anp_runtime.delivery import Undecodable, database_is_down, decode
+from anp_runtime.telemetry import dataset_of
 from anp_runtime.topology import CRASH_LIMIT, work_queue
 from anp_runtime.work import Context, Work
 

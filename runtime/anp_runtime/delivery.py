@@ -16,7 +16,7 @@ from anp_contracts.messages.catalogue import MESSAGES
 from anp_runtime import metrics
 from anp_runtime.broker import Broker, Envelope
 from anp_runtime.database import CONNECTION_ERRORS, Pool, Queries
-from anp_runtime.telemetry import describe, log, span
+from anp_runtime.telemetry import dataset_of, describe, log, span
 from anp_runtime.topology import dead_queue, retry_queue
 from anp_runtime.work import AlreadyHandled, Context, Work
 
@@ -43,11 +43,6 @@ def decode(envelope: Envelope) -> Message:
     except ValidationError as error:
         fault = error.errors(include_input=False)[0]
         raise Undecodable(f"not a valid {kind.__name__}: {fault['msg']} at {fault['loc']}") from None
-
-
-def dataset_of(message: Message) -> str | None:
-    dataset = getattr(message, "dataset", None) or getattr(getattr(message, "content", None), "dataset", None)
-    return dataset.key if dataset else None
 
 
 async def database_is_down(pool: Pool) -> bool:

@@ -8,7 +8,7 @@ from anp_contracts.messages.base import Message
 from anp_contracts.messages.catalogue import MESSAGES
 from anp_runtime.broker import Broker, Envelope
 from anp_runtime.database import Connection, Pool, Queries
-from anp_runtime.telemetry import trace_headers
+from anp_runtime.telemetry import label_dataset, trace_headers
 from anp_runtime.topology import EXCHANGE, headers_of
 
 sql = Queries(__file__)
@@ -23,6 +23,7 @@ class Transaction:
 
     def emit(self, message: Message) -> None:
         """Send a message if, and when, this transaction commits."""
+        label_dataset(message)
         headers = headers_of(message) | trace_headers(message)
         self.outgoing.append((EXCHANGE, Envelope(message.topic, headers, message.model_dump_json().encode())))
 

@@ -79,6 +79,18 @@ def label(**labels: Any) -> None:
     trace.get_current_span().set_attributes({f"anp.{name}": value for name, value in known.items()})
 
 
+def dataset_of(message: Message) -> str | None:
+    dataset = getattr(message, "dataset", None) or getattr(getattr(message, "content", None), "dataset", None)
+    return dataset.key if dataset else None
+
+
+def label_dataset(message: Message) -> None:
+    """The parser learns an import's dataset only as it works, and tells it in the message that it sends."""
+    current = trace.get_current_span().get_span_context()
+    if isinstance(message, ImportEvent) and message.import_.import_id.int == current.trace_id:
+        label(dataset=dataset_of(message))
+
+
 @contextmanager
 def span(name: str, parent: context.Context | None = None, **labels: Any) -> Iterator[None]:
     """A span whose labels, and those added inside it, leave the log lines when it ends."""

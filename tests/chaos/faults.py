@@ -1,0 +1,120 @@
+"""The faults. Each touches only processes, queues and folders of the stack that it is given."""
+
+import asyncio
+import signal
+import time
+from contextlib import suppress
+from functools import partial
+
+import aio_pika
+import psutil
+
+from anp_cli.stack.supervision import Supervisor
+from anp_contracts.messages.catalogue import MESSAGES
+from anp_contracts.vocabulary import SERVICES
+from anp_runtime.topology import BROKER_ERRORS, EXCHANGE, work_queue
+from tests.harness import wait_for
+
+SHELVES = ("sources", "batches")
+
+
+def _running(stack, random, prefix):
+    def pids():
+        return [
+            pid
+            for name, pid in sorted(Supervisor(stack.home).running().items())
+            if pid and name.startswith(prefix)
+        ]
+
+    return psutil.Process(random.choice(wait_for(pids)))
+
+
+def kill(prefix, stack, random):
+    _running(stack, random, prefix).kill()
+
+
+def restart_rabbitmq(stack, random):
+    _running(stack, random, "rabbitmq").terminate()
+
+
+def stop_postgres_hard(stack, random):
+    """Either way it writes no checkpoint, and must recover from its log."""
+    server = _running(stack, random, "postgres")
+    if random.random() < 0.5:
+        server.send_signal(signal.SIGQUIT)
+        return
+    for process in (server, *server.children()):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def _point(stack, shelf, target):
+    link = stack.folder / "link"
+    link.symlink_to(target)
+    link.replace(stack.folder / "blobs" / shelf)
+
+
+def prepare_blob_store(stack):
+    """Permissions do not stop root, so each shelf is a link that can be turned to a plain file."""
+    for shelf in SHELVES:
+        (stack.folder / shelf).mkdir()
+        _point(stack, shelf, stack.folder / shelf)
+
+
+def fail_blob_store(stack, random):
+    for shelf in SHELVES:
+        _point(stack, shelf, stack.folder / "stack.lock")
+    time.sleep(random.uniform(0.3, 1.5))
+    for shelf in SHELVES:
+        _point(stack, shelf, stack.folder / shelf)
+
+
+FAULTS = {
+    **{f"kill {service}": partial(kill, service) for service in SERVICES},
+    "kill rabbitmq": partial(kill, "rabbitmq"),
+    "restart rabbitmq": restart_rabbitmq,
+    "stop postgres hard": stop_postgres_hard,
+    "fail the blob store": fail_blob_store,
+}
+
+
+class Shuffler:
+    """Takes the place of the services' bindings, and delivers every message twice, each time after a random delay."""
+
+    def __init__(self, broker_url, random):
+        self.url, self.random = broker_url, random
+        self.in_hand = self.delivered = 0
+
+    async def start(self):
+        self.connection = await aio_pika.connect_robust(self.url, reconnect_interval=0.3)
+        self.channel = await self.connection.channel()
+        arguments = {"x-queue-type": "quorum", "x-delivery-limit": -1}
+        self.queue = await self.channel.declare_queue("shuffler", durable=True, arguments=arguments)
+        await self.queue.bind(EXCHANGE, "#")
+        for topic, kind in MESSAGES.items():
+            for service in kind.consumers:
+                await (await self.channel.get_queue(work_queue(service), ensure=False)).unbind(
+                    EXCHANGE, topic
+                )
+        await self.queue.consume(self._receive)
+
+    async def _deliver(self, message, service):
+        await asyncio.sleep(self.random.expovariate(3))
+        headers = {key: value for key, value in message.headers.items() if not key.startswith("x-")}
+        copy = aio_pika.Message(message.body, headers=headers, delivery_mode=aio_pika.DeliveryMode.PERSISTENT)
+        exchange = await self.channel.get_exchange(work_queue(service), ensure=False)
+        await exchange.publish(copy, message.routing_key)
+        self.delivered += 1
+
+    async def _receive(self, message):
+        self.in_hand += 1
+        try:
+            with suppress(*BROKER_ERRORS):  # The broker has the message still.
+                async with message.process(requeue=True):
+                    consumers = MESSAGES[message.routing_key].consumers
+                    await asyncio.gather(*(self._deliver(message, service) for service in 2 * consumers))
+        finally:
+            self.in_hand -= 1
+
+    async def is_idle(self):
+        return not (await self.queue.declare(timeout=5)).message_count and not self.in_hand

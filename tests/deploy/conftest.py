@@ -1,0 +1,37 @@
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from anp_cli.stack.packages import installed
+from tests.harness import clean_env
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="session")
+def tools():
+    return installed("deploy-tools", ("docker-compose", "kustomize", "seaweedfs")) / "bin"
+
+
+@pytest.fixture(scope="session")
+def compose_project(tools, tmp_path_factory):
+    """Runs docker-compose on a copy of compose.yaml, away from a developer's own .env."""
+    folder = tmp_path_factory.mktemp("compose")
+    shutil.copy(ROOT / "compose.yaml", folder)
+    subprocess.run([ROOT / "deploy/make-secrets", folder / "secrets"], check=True)
+
+    def run(*args):
+        command = [tools / "docker-compose", "--profile", "*", *args]
+        return subprocess.run(command, cwd=folder, env=clean_env(), capture_output=True, text=True)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def containers(compose_project):
+    done = compose_project("--env-file", "secrets", "config", "--format", "json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)["services"]

@@ -1,0 +1,81 @@
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from anp_contracts.vocabulary import SERVICES
+from anp_runtime import accounts, topology
+
+DEPLOY = Path(__file__).parents[2] / "deploy"
+MIB = 2**20
+
+
+@pytest.fixture(scope="module")
+def manifests(tools):
+    built = subprocess.run(
+        [tools / "kustomize", "build", DEPLOY / "kubernetes"], check=True, capture_output=True
+    )
+    return {(each["kind"], each["metadata"]["name"]): each for each in yaml.safe_load_all(built.stdout)}
+
+
+def test_compose_has_no_default_password(compose_project):
+    done = compose_project("config", "--quiet")
+    assert done.returncode
+    assert "deploy/make-secrets" in done.stderr
+
+
+def test_secrets_are_private_distinct_and_never_overwritten(tmp_path):
+    make = [DEPLOY / "make-secrets", tmp_path / "env"]
+    subprocess.run(make, check=True)
+    text = (tmp_path / "env").read_text()
+    assert len(set(re.findall(r"=([0-9a-f]{32})\n", text))) == len(text.splitlines())
+    assert (tmp_path / "env").stat().st_mode & 0o077 == 0
+    assert subprocess.run(make).returncode == 1
+    assert (tmp_path / "env").read_text() == text
+
+
+def test_compose_publishes_ports_on_loopback_only(containers):
+    assert {port["host_ip"] for each in containers.values() for port in each.get("ports", ())} == {
+        "127.0.0.1"
+    }
+
+
+@pytest.mark.parametrize("service", SERVICES)
+def test_a_container_is_limited_and_knows_only_its_own_password(containers, service):
+    container, admin = containers[service], containers["migrate"]["environment"]
+    assert int(container["mem_limit"]) == (1280 if service == "parser" else 256) * MIB
+    assert set(re.findall(r":([0-9a-f]{32})@", str(container))) == {admin[f"ANP_PASSWORD_{service.upper()}"]}
+    assert ("outside" in container["networks"]) == (service in ("discovery", "fetcher", "geocoder", "api"))
+    # Either would stop `--scale`.
+    assert "container_name" not in container
+    assert ("ports" in container) == (service == "api")
+
+
+@pytest.mark.parametrize("service", SERVICES)
+def test_a_pod_has_probes_limits_and_the_accounts_that_the_migration_creates(manifests, service):
+    pod = manifests["Deployment", service]["spec"]["template"]["spec"]
+    [container] = pod["containers"]
+    env = dict(manifests["ConfigMap", container["envFrom"][0]["configMapRef"]["name"]]["data"])
+    for each in container["env"]:  # Kubernetes expands $(NAME) from the variables before it.
+        value = each.get("value") or each["valueFrom"]["secretKeyRef"]["key"]
+        env[each["name"]] = re.sub(r"\$\((\w+)\)", lambda match: env[match[1]], value)
+
+    password = f"ANP_PASSWORD_{service.upper()}"
+    database, broker = f"postgresql://{env['DATABASE_ADDRESS']}/anp", f"amqp://{env['BROKER_ADDRESS']}"
+    assert env["ANP_DATABASE_URL"] == accounts.database_url(database, service, password)
+    assert env["ANP_BROKER_URL"] == accounts.broker_url(broker, service, password)
+    assert container["args"] == ["run", service]
+    assert container["readinessProbe"]["httpGet"]["path"] == "/readyz"
+    assert container["resources"]["limits"]["memory"] == ("1280Mi" if service == "parser" else "256Mi")
+    assert pod["securityContext"]["runAsNonRoot"]
+
+
+@pytest.mark.parametrize("service", ["parser", "geocoder"])
+def test_keda_watches_the_services_own_queue(manifests, service):
+    [trigger] = manifests["ScaledObject", service]["spec"]["triggers"]
+    [settings] = [each["data"] for (kind, _), each in manifests.items() if kind == "ConfigMap"]
+    assert trigger["metadata"]["queueName"] == topology.work_queue(service)
+    assert trigger["metadata"]["host"] == f"amqp://{settings['BROKER_ADDRESS']}"
+    assert "replicas" not in manifests["Deployment", service]["spec"]
