@@ -1,0 +1,63 @@
+"""What a page is: a template, the reads that fill it, and the commands that its forms give."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, Field
+from starlette.datastructures import ImmutableMultiDict
+from starlette.exceptions import HTTPException
+
+from anp_contracts.messages.base import Command
+from anp_runtime.database import Connection
+
+PAGE_ROWS = 50
+
+T = TypeVar("T")
+Form = ImmutableMultiDict[str, str]
+Facts = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One request of a person who has signed in."""
+
+    name: str
+    path: Mapping[str, Any]
+    query: Mapping[str, str]
+    """Without the empty values that a filter form sends."""
+    form: Form
+
+    def fields(self, *names: str) -> dict[str, Any]:
+        """These fields of the form, and who decided and why."""
+        return {name: self.form.get(name, "").strip() for name in (*names, "reason")} | {"by": self.name}
+
+
+Action = Callable[[Visit], Sequence[Command]]
+
+
+@dataclass(frozen=True)
+class Page:
+    path: str
+    template: str
+    read: Callable[[Connection, Visit], Awaitable[Facts]]
+    actions: Mapping[str, Action] = field(default_factory=dict)
+    """By the value of the button. A form posts to its own page, which so can show a refusal beside what was typed."""
+
+
+class Paging(BaseModel):
+    page: int = Field(default=1, ge=1, le=100_000)
+
+    @property
+    def window(self) -> tuple[int, int]:
+        """LIMIT and OFFSET. The one row too many says that there is a next page."""
+        return PAGE_ROWS + 1, (self.page - 1) * PAGE_ROWS
+
+    def of(self, rows: Sequence[Any]) -> Facts:
+        return {"rows": rows[:PAGE_ROWS], "page": self.page, "more": len(rows) > PAGE_ROWS}
+
+
+def found(value: T | None, what: str) -> T:
+    if value is None:
+        raise HTTPException(404, f"There is no such {what}. Check the address, or look for it in the list.")
+    return value

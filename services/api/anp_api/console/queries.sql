@@ -1,0 +1,8 @@
+-- name: limit_the_page
+-- Filters are optional parameters, which only a plan made for the values at hand can drop.
+SET LOCAL statement_timeout = '10s'; SET LOCAL plan_cache_mode = force_custom_plan;
+
+-- name: waiting
+-- The counts in the navigation.
+SELECT (SELECT count(*) FROM ops.held) AS held,
+       (SELECT count(*) FROM ops.dead_letters WHERE state = 'dead') AS dead;
