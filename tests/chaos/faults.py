@@ -7,14 +7,24 @@ from contextlib import suppress
 from functools import partial
 
 import aio_pika
+import asyncpg
+import httpx
 import psutil
 
 from anp_cli.stack.supervision import Supervisor
 from anp_contracts.messages.catalogue import MESSAGES
 from anp_contracts.vocabulary import SERVICES
+from anp_runtime.database import CONNECTION_ERRORS
 from anp_runtime.topology import BROKER_ERRORS, EXCHANGE, work_queue
 from tests.harness import wait_for
 
+OUTAGES = (
+    *CONNECTION_ERRORS,
+    *BROKER_ERRORS,
+    httpx.HTTPError,
+    asyncpg.InternalClientError,
+    psutil.NoSuchProcess,
+)
 SHELVES = ("sources", "batches")
 
 
@@ -29,8 +39,25 @@ def _running(stack, random, prefix):
     return psutil.Process(random.choice(wait_for(pids)))
 
 
-def kill(prefix, stack, random):
-    _running(stack, random, prefix).kill()
+def _busy(stack, service):
+    with suppress(*OUTAGES):
+        for replica in stack.replicas(service):
+            if stack.is_busy(replica):
+                return psutil.Process(replica["pid"])
+    return None
+
+
+def kill_service(service, stack, random):
+    """A replica with a message in hand, if one turns up soon. Says whether one did."""
+    deadline = time.monotonic() + 0.5
+    while not (busy := _busy(stack, service)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    (busy or _running(stack, random, service)).kill()
+    return bool(busy)
+
+
+def kill_rabbitmq(stack, random):
+    _running(stack, random, "rabbitmq").kill()
 
 
 def restart_rabbitmq(stack, random):
@@ -70,12 +97,20 @@ def fail_blob_store(stack, random):
 
 
 FAULTS = {
-    **{f"kill {service}": partial(kill, service) for service in SERVICES},
-    "kill rabbitmq": partial(kill, "rabbitmq"),
+    **{f"kill {service}": partial(kill_service, service) for service in SERVICES},
+    "kill rabbitmq": kill_rabbitmq,
     "restart rabbitmq": restart_rabbitmq,
     "stop postgres hard": stop_postgres_hard,
     "fail the blob store": fail_blob_store,
 }
+
+
+def plan(count, random):
+    """Every kind of fault once, and then mostly those that the work recovers from quickly."""
+    often = [f"kill {service}" for service in ("fetcher", "parser", "resolver", "publisher")]
+    names = random.sample(list(FAULTS), len(FAULTS))
+    names += random.choices([*FAULTS, *often, *often, "stop postgres hard", "fail the blob store"], k=count)
+    return names[:count]
 
 
 class Shuffler:
