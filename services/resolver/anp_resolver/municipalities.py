@@ -7,14 +7,15 @@ from importlib.resources import files
 from anp_contracts.places import UF_CODES
 from anp_contracts.text import fold
 
-# Created in 2025, after the list that brutils ships.
-NEWER = {5101837: "Boa Esperança do Norte"}
+# Founded or respelled after the list that brutils ships.
+NEWER = {5101837: "Boa Esperança do Norte", 3105509: "Barão do Monte Alto", 2802601: "Graccho Cardoso"}
 
 # A former or variant name, and IBGE's.
 VARIANTS = {
     "BA": {"Muquém de São Francisco": "Muquém do São Francisco", "Santa Teresinha": "Santa Terezinha"},
     "CE": {"Itapagé": "Itapajé"},
     "MG": {
+        "Barão de Monte Alto": "Barão do Monte Alto",
         "Brasópolis": "Brazópolis",
         "Dona Eusébia": "Dona Euzébia",
         "São Thomé das Letras": "São Tomé das Letras",
@@ -28,6 +29,7 @@ VARIANTS = {
     },
     "RJ": {"Parati": "Paraty", "Trajano de Morais": "Trajano de Moraes"},
     "RO": {"Alvorada do Oeste": "Alvorada D'Oeste", "Espigão do Oeste": "Espigão D'Oeste"},
+    "SE": {"Gracho Cardoso": "Graccho Cardoso"},
     "SP": {
         "Embu": "Embu das Artes",
         "Florínia": "Florínea",

@@ -1,0 +1,84 @@
+from dataclasses import replace
+
+import pytest
+from python_calamine import CalamineWorkbook
+
+from anp_cli.generator import municipalities_json, station_workbook, stations, survey
+from anp_contracts.errors import Refused
+from anp_contracts.messages.directory import AddAlias
+from anp_contracts.messages.revisions import RollBack
+from anp_resolver.municipalities import built_in_names, spelling
+from tests.feeding import WEEK, command, feed
+
+
+def week_in(*places):
+    moved = [
+        replace(each, uf=uf, municipality=name)
+        for each, (uf, name) in zip(stations(99), places, strict=False)
+    ]
+    return station_workbook(survey(moved, WEEK))
+
+
+def codes(stack):
+    return dict(map(tuple, stack.sql("SELECT DISTINCT municipality, ibge_code FROM official.observations")))
+
+
+def test_every_name_in_ibges_own_list_matches_its_code(real_data):
+    known = {(code // 100_000, spelled): code for _, spelled, code, _ in built_in_names()}
+    book = CalamineWorkbook.from_path(real_data / "ibge" / "RELATORIO_DTB_BRASIL_2024_MUNICIPIOS.xls")
+    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    listed = {int(row[7]): row[8] for row in rows if str(row[7]).isdigit()}
+
+    assert len(listed) == 5571
+    assert {
+        name for code, name in listed.items() if known.get((code // 100_000, spelling(name))) != code
+    } == set()
+
+
+def test_names_match_through_accents_apostrophes_hyphens_and_known_variants(stack):
+    expected = {
+        ("RS", "SANTANA DO LIVRAMENTO"): 4317103,
+        ("RO", "ESPIGAO DO OESTE"): 1100098,
+        ("MT", "SANTO ANTONIO DO LEVERGER"): 5107800,
+        ("MT", "Boa Esperança do Norte"): 5101837,
+        ("SP", "SANTA BARBARA D OESTE"): 3545803,
+        ("RO", "JI PARANA"): 1100122,
+        ("AC", "CAMPINAS"): None,
+    }
+    feed(stack, week_in(*expected))
+
+    assert codes(stack) == {name: code for (_, name), code in expected.items()}
+
+
+def test_an_alias_gives_stored_rows_their_code(stack):
+    result = feed(stack, week_in(("AC", "CHAPURI")))
+    rows = result["rows"]["accepted"]
+    assert (result["unknown_municipality"], codes(stack)) == (rows, {"CHAPURI": None})
+    assert stack.json("status")["unmatched_municipalities"] == [
+        {"uf": "AC", "municipality": "CHAPURI", "rows": rows}
+    ]
+    assert stack.json("municipalities", "search", "chapuri", "--uf", "ac")[0]["ibge_code"] == 1200708
+    with pytest.raises(Refused, match="in SP and not in AC"):
+        command(stack, AddAlias, uf="AC", name="CHAPURI", ibge_code=3550308)
+    with pytest.raises(Refused, match="IBGE's own name"):
+        command(stack, AddAlias, uf="AC", name="Rio Branco", ibge_code=1200708)
+
+    stack.json("municipalities", "alias", "ac", "Chapuri", 1200708, "--by", "Operator", "--reason", "A typo")
+
+    assert codes(stack) == {"CHAPURI": 1200708}
+    assert stack.sql("SELECT ibge_code FROM directory.stations")[0][0] == 1200708
+    assert stack.json("status")["unmatched_municipalities"] == []
+
+
+def test_ibges_list_adds_municipalities_and_accents_on_top_of_the_built_in_one(stack):
+    feed(stack, week_in(("AC", "NOVA CIDADE"), ("SP", "SAO PAULO")))
+    names = "SELECT municipality FROM directory.stations ORDER BY 1"
+
+    listed = feed(stack, municipalities_json([(1299999, "Nova Cidade", "AC"), (3550308, "São Paulo", "SP")]))
+    stack.settle()
+    assert codes(stack) == {"NOVA CIDADE": 1299999, "SAO PAULO": 3550308}
+    assert [row[0] for row in stack.sql(names)] == ["Nova Cidade", "São Paulo"]
+
+    command(stack, RollBack, revision_id=listed["revision_id"])
+    stack.settle()
+    assert codes(stack) == {"NOVA CIDADE": None, "SAO PAULO": 3550308}
