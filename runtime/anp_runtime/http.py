@@ -173,6 +173,8 @@ class Client:
         """The proxy resolves names, so it is the one to keep private addresses out."""
         proxy = getproxies_environment()["https"]
         url = proxy if "://" in proxy else f"http://{proxy}"
+        if not url.lower().startswith(("http://", "https://")):
+            raise BadFile(ErrorCode.DOWNLOAD_FAILED, "HTTPS_PROXY must begin with http:// or https://.")
         return self._closed_later(httpx.AsyncHTTPTransport(_public_tls(), proxy=url))
 
     @cached_property

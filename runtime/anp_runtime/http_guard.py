@@ -2,8 +2,10 @@
 
 import asyncio
 import socket
+import ssl
 from collections.abc import Awaitable, Callable, Iterable
 from ipaddress import IPv6Address, ip_address, ip_network
+from pathlib import Path
 from typing import Annotated, Any
 
 import httpcore
@@ -52,6 +54,16 @@ class HttpSettings(Environment):
         if any(url.path != "/" or "*" in url.host for url in urls):
             raise ValueError("an origin is https://HOST or https://HOST:PORT, with no path or wildcard")
         return tuple(map(origin, urls))
+
+    @field_validator("trusted_ca")
+    @classmethod
+    def _check_ca(cls, path: Path | None) -> Path | None:
+        if path:
+            try:
+                ssl.create_default_context(cafile=path)
+            except OSError as error:
+                raise ValueError(f"cannot read a PEM certificate from {path}: {error}") from None
+        return path
 
     def trusts(self, url: httpx.URL) -> bool:
         return origin(url) in (*self.trusted_origins, self.mirror and origin(httpx.URL(self.mirror)))

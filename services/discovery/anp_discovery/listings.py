@@ -28,7 +28,7 @@ class Link:
     last_day: date | None = None
     """None for an address whose content is always the current one."""
     series: str = ""
-    """Of two files of one series, the longer may make the shorter needless."""
+    """Which fuels a semester or a month has: `automotive` or `lpg`."""
 
     @property
     def name(self) -> str:
@@ -65,6 +65,10 @@ def _months(year: int, first: int, last: int) -> tuple[date, date]:
     return date(year, first, 1), date(year, last, monthrange(year, last)[1])
 
 
+def semester_of(day: date) -> tuple[date, date]:
+    return _months(day.year, 1, 6) if day.month <= 6 else _months(day.year, 7, 12)
+
+
 def _weekly(page: bytes) -> Iterator[Link]:
     week: tuple[date, date] | tuple[None, None] = (None, None)
     for text, url in _walk(page, sources.WEEKLY_LISTING):
@@ -89,8 +93,9 @@ def _history(page: bytes) -> Iterator[Link]:
             if words:
                 series = "lpg" if words.startswith("GLP") else "automotive"
         elif match := re.fullmatch(r"([12]) ?O? SEMESTRE (?:DE )?(20\d\d)", words):
-            last = 6 * int(match[1])
-            yield Link(url, Kind.PRICE_HISTORY, *_months(int(match[2]), last - 5, last), series)
+            yield Link(
+                url, Kind.PRICE_HISTORY, *semester_of(date(int(match[2]), 6 * int(match[1]), 1)), series
+            )
         elif not url.startswith(sources.HISTORY_FILES):
             continue
         elif url.startswith(f"{sources.HISTORY_FILES}qus/"):

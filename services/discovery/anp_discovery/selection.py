@@ -8,7 +8,7 @@ from uuid import UUID
 
 from anp_contracts.sources import Entry, ResellersQuery
 from anp_contracts.vocabulary import Kind
-from anp_discovery.listings import Link
+from anp_discovery.listings import Link, semester_of
 
 RECENT_PERIODS = {"weekly": 4, "history": 1, "pmqc": 3}
 """How many of a listing's newest periods ANP may still correct."""
@@ -64,27 +64,18 @@ def first_horizon(entry: Entry, links: Sequence[Link], today: date) -> date:
     return min(recent + timedelta(days=1), today) if entry.name == "history" else recent
 
 
-def _covers(longer: Link, link: Link) -> bool:
-    return bool(
-        link.series
-        and longer.series == link.series
-        and longer.first_day
-        and longer.last_day
-        and link.first_day
-        and link.last_day
-        and longer.first_day <= link.first_day <= link.last_day <= longer.last_day
-        and longer.last_day - longer.first_day > link.last_day - link.first_day
-    )
-
-
 def wanted(links: Sequence[Link], horizon: date) -> list[Link]:
     """What the store should hold, in period order. A month is left to the semester that has it."""
-    kept = (
-        link
-        for link in links
-        if (link.last_day or date.max) >= horizon and not any(_covers(other, link) for other in links)
-    )
-    return sorted(kept, key=lambda link: (link.last_day or date.max, link.url))
+    periods = {(link.series, link.first_day, link.last_day) for link in links}
+
+    def is_covered(link: Link) -> bool:
+        if not (link.series and link.first_day):
+            return False
+        semester = (link.series, *semester_of(link.first_day))
+        return semester in periods and semester != (link.series, link.first_day, link.last_day)
+
+    kept = (link for link in links if (link.last_day or date.max) >= horizon and not is_covered(link))
+    return sorted(kept, key=lambda link: (link.last_day or date.max, link.first_day or date.max, link.url))
 
 
 def due(

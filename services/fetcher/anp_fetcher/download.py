@@ -31,16 +31,27 @@ class _Spool:
         self.size = 0
         self.head = b""
 
+    @property
+    def _setting(self) -> str:
+        if self._cnefe:
+            return "max_cnefe_bytes"
+        return "max_archive_bytes" if self.head.startswith(b"PK\x03\x04") else "max_content_bytes"
+
+    @property
+    def limit(self) -> int:
+        return int(getattr(self._settings, self._setting))
+
+    def too_large(self) -> BadFile:
+        return BadFile(
+            ErrorCode.LIMIT_EXCEEDED,
+            f"{self._url} has over {self.limit:,} bytes. If it is genuine, raise ANP_{self._setting.upper()}.",
+        )
+
     def write(self, chunk: bytes) -> None:
         self.head += chunk[: 1024 - len(self.head)]
         self.size += len(chunk)
-        limit = self._settings.max_archive_bytes
-        if self.size > limit and self.head.startswith(b"PK\x03\x04") and not self._cnefe:
-            raise BadFile(
-                ErrorCode.LIMIT_EXCEEDED,
-                f"{self._url} is a ZIP or workbook of over {limit:,} bytes. "
-                "If it is genuine, raise ANP_MAX_ARCHIVE_BYTES.",
-            )
+        if self.size > self.limit:
+            raise self.too_large()
         self.digest.update(chunk)
         self._file.write(chunk)
 
@@ -53,18 +64,16 @@ def _conditions(response: httpx.Response) -> dict[str, str]:
 async def download(
     url: str, before: Served | None, settings: FetcherSettings, pace: Pace, blobs: Blobs
 ) -> Served:
-    cnefe = pace.entry == CNEFE
-
     async def once(client: Client, last_chance: bool) -> Served:
         with NamedTemporaryFile(prefix="anp-") as file:
-            spool = _Spool(file, url, settings, cnefe)
-            response = await client.get(
-                url,
-                spool.write,
-                within=pace.entry.url,
-                limit=settings.max_cnefe_bytes if cnefe else settings.max_content_bytes,
-                conditions=before.conditions if before else None,
-            )
+            spool = _Spool(file, url, settings, pace.entry == CNEFE)
+            conditions = before.conditions if before else None
+            try:
+                response = await client.get(
+                    url, spool.write, within=pace.entry.url, limit=spool.limit, conditions=conditions
+                )
+            except BadFile as error:
+                raise spool.too_large() if error.code is ErrorCode.LIMIT_EXCEEDED else error from None
             if before and response.status_code == 304:
                 return before
             if not {"content-length", "transfer-encoding"} & response.headers.keys():

@@ -1,0 +1,3 @@
+from tests.fetcher.conftest import mirror, mirrored
+
+__all__ = ["mirror", "mirrored"]
