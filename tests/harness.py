@@ -206,10 +206,20 @@ class Stack:
                         await queue.purge()
         return total
 
+    def replicas(self, *services):
+        running = pids(self.folder)
+        own = [pid for service in services for pid in running[service]]
+        return self.sql("SELECT pid, url FROM ops.replicas WHERE pid = ANY($1)", own)
+
+    def _exported(self, replica):
+        return self._http.get(f"{replica['url']}/metrics").text
+
     def metrics(self, service):
         """The text that each running replica of a service exports."""
-        replicas = self.sql("SELECT url FROM ops.replicas WHERE pid = ANY($1)", pids(self.folder)[service])
-        return [self._http.get(f"{replica['url']}/metrics").text for replica in replicas]
+        return [self._exported(replica) for replica in self.replicas(service)]
+
+    def is_busy(self, replica):
+        return bool(re.search(r"^anp_messages_in_hand [1-9]", self._exported(replica), re.M))
 
     def _running(self):
         return [service for service in WORKERS if self.home.replicas.get(service, 1)]
@@ -224,8 +234,7 @@ class Stack:
             [activity] = self.sql(ACTIVITY)
             if activity["unsent"] or self.run(self._queued(services)):
                 return False
-            exported = "".join(text for service in services for text in self.metrics(service))
-            if re.search(r"^anp_messages_in_hand [1-9]", exported, re.M):
+            if any(map(self.is_busy, self.replicas(*services))):
                 return False
             # A message can slip between two of these looks, but not through two rounds unnoticed.
             last = activity

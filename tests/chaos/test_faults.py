@@ -1,6 +1,6 @@
 """Real weeks are imported again and again, by two replicas of each service, while things break.
 
-The seed fixes which faults come, and after what pauses. Where they catch the work is up to the machine.
+The seed fixes which faults come, and in what order. Where they catch the work is up to the machine.
 """
 
 import shutil
@@ -12,28 +12,19 @@ from random import Random
 from threading import Event, Thread
 
 import aio_pika
-import asyncpg
-import httpx
 import psutil
 import pytest
 
 from anp_cli.generator import Mirror, weekly_listing, weekly_url
 from anp_cli.stack import pids
+from anp_cli.stack.home import is_free
 from anp_contracts.messages.intake import Discover
 from anp_contracts.sources import WEEKLY_LISTING
 from anp_contracts.vocabulary import SERVICES
-from anp_runtime.database import CONNECTION_ERRORS, connect
-from anp_runtime.topology import BROKER_ERRORS
-from tests.chaos.faults import FAULTS, Shuffler, prepare_blob_store
+from anp_runtime.database import connect
+from tests.chaos.faults import FAULTS, OUTAGES, Shuffler, plan, prepare_blob_store
 from tests.harness import Stack, wait_for
 
-OUTAGES = (
-    *CONNECTION_ERRORS,
-    *BROKER_ERRORS,
-    httpx.HTTPError,
-    asyncpg.InternalClientError,
-    psutil.NoSuchProcess,
-)
 VISIBLE = "SELECT revision_id, count(*), count(station_id), sum(price_milli) FROM official.prices GROUP BY 1"
 LAST_CHANGE = "SELECT max(change_no) FROM official.changes"
 DECIDED = "SELECT count(*) FROM ops.imports WHERE outcome <> 'running'"
@@ -150,21 +141,29 @@ def test_faults_lose_nothing_and_double_nothing(request, doomed, weeks):
 
     shuffler = Shuffler(stack.broker_url(), Random(random.random()))
     stack.run(shuffler.start())
-    # Every kind comes once before any comes again.
-    plan = [name for _ in range(wanted) for name in random.sample(list(FAULTS), len(FAULTS))][:wanted]
-    caused, rounds = Counter(plan), 0
+    ahead = plan(wanted, random)
+    caused, rounds, caught = Counter(ahead), 0, 0
+
+    def serving():
+        return stack.sql("SELECT 1") and not is_free(stack.home.ports["rabbitmq"])
+
     try:
-        while plan:
+        while ahead:
             stack.wipe()
             rounds, began, faults = rounds + 1, time.monotonic(), []
             discover() if rounds % 2 else stack.hand_over(*weeks.values())
             with reading(stack) as seen:
-                # A fault counts only while there is work for it to spoil.
-                while plan and despite_outages(lambda: stack.sql(DECIDED)[0][0])() != len(weeks):
-                    time.sleep(random.expovariate(1.4))
+                while ahead:
+                    # Most faults wait until the servers are back. The rest come in the middle of an outage.
+                    if random.random() < 0.8:
+                        wait_for(despite_outages(serving))
+                    time.sleep(random.expovariate(3))
+                    # A fault counts only while there is work for it to spoil.
+                    if despite_outages(lambda: stack.sql(DECIDED)[0][0])() == len(weeks):
+                        break
                     with suppress(psutil.NoSuchProcess):
-                        FAULTS[plan[0]](stack, random)
-                        faults.append(plan.pop(0))
+                        caught += bool(FAULTS[ahead[0]](stack, random))
+                        faults.append(ahead.pop(0))
                 recover(stack, shuffler, len(weeks))
             print(
                 f"round {rounds}: {len(faults)} faults in {time.monotonic() - began:.0f} s: {', '.join(faults)}"
@@ -180,3 +179,4 @@ def test_faults_lose_nothing_and_double_nothing(request, doomed, weeks):
         with suppress(aio_pika.exceptions.AMQPError):
             stack.run(shuffler.connection.close())
     print(f"{wanted} faults in {rounds} rounds, {shuffler.delivered} shuffled deliveries: {dict(caused)}")
+    print(f"{caught} kills caught a replica with a message in hand")
