@@ -19,6 +19,8 @@ def fold(text: str) -> str:
     return re.sub(r"[^A-Z0-9]+", " ", bare.upper()).strip()
 
 
+SEARCHED_NAMES = ("legal_name", "trade_name")
+SEARCHED_DETAILS = ("brand", "street", "number", "district", "municipality", "uf")
 _UNSEARCHED = frozenset(("DA", "DAS", "DE", "DO", "DOS", "E", "LTDA"))
 
 

@@ -4,7 +4,7 @@ from anp_contracts.messages.directory import AddAlias, EditStation
 from anp_contracts.messages.revisions import Cause, RevisionPublished
 from anp_contracts.messages.rows import RowsParsed
 from anp_contracts.vocabulary import Kind
-from anp_resolver import claims, curation, evidence, places
+from anp_resolver import claims, curation, evidence, places, search
 from anp_runtime.service import Service
 from anp_runtime.work import Work
 
@@ -14,6 +14,7 @@ service.on(RowsParsed)(evidence.resolve)
 service.on(EditStation)(curation.edit_station)
 service.on(AddAlias)(places.add_alias)
 service.job(every=60)(claims.thin_claims)
+service.job(every=3600, after=600)(search.merge_postings)
 
 
 @service.on(RevisionPublished)

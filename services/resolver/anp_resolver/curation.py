@@ -2,9 +2,12 @@
 
 import re
 
+import polars as pl
+
 from anp_contracts.errors import Refused
 from anp_contracts.messages.directory import DirectoryChanged, EditStation, StationField
 from anp_contracts.text import mask_cpf
+from anp_resolver import search
 from anp_resolver.places import municipality
 from anp_runtime.database import Connection, Queries, lock
 from anp_runtime.work import Work
@@ -50,6 +53,8 @@ async def edit_station(command: EditStation, work: Work) -> None:
         key = station["station_key"]
         await tx.db.execute(sql.edit_station, key, facts, released, before, command.by, command.reason)
         await tx.db.execute(sql.drop_empty_curation, key)
+        [edited] = await tx.db.fetch(sql.station, command.station_id)
+        await search.index(tx.db, pl.DataFrame([{**edited, "station_id": None}]))
         subject = {"station_id": command.station_id, "cnpj": station["cnpj"], "fields": list(before)}
         await tx.db.execute(sql.record_change, "station-edit", subject)
         tx.emit(DirectoryChanged(station_id=command.station_id))

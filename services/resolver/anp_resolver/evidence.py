@@ -7,6 +7,7 @@ import polars as pl
 from anp_contracts.batches import SCHEMAS
 from anp_contracts.messages.rows import Content, RowsParsed, RowsResolved, Table
 from anp_contracts.stations import station_id
+from anp_resolver import search
 from anp_resolver.places import number_places
 from anp_runtime.blobs import Blobs
 from anp_runtime.database import Connection, Queries, copy_frame, lock
@@ -49,6 +50,7 @@ async def _add_versions(db: Connection, stations: pl.DataFrame) -> None:
         await copy_frame(
             db, "resolver.versions", stations.select("station_key", "digest", *DESCRIPTION)[new_versions]
         )
+        await search.index(db, stations[new_versions])
 
 
 async def resolve(event: RowsParsed, work: Work) -> None:
@@ -61,7 +63,9 @@ async def resolve(event: RowsParsed, work: Work) -> None:
         places = await number_places(tx.db, places)
         if not await tx.db.fetchval(sql.has_evidence, content.revision_id):
             stations = stations.sort("station_key")
-            stations = stations.with_columns(places["place_no"].gather(stations["place"]))
+            stations = stations.with_columns(
+                places.select("place_no", "uf", "municipality")[stations["place"]]
+            )
             stations = stations.with_columns(_digests(stations, content.dataset.kind))
             await _add_versions(tx.db, stations)
             await tx.db.execute(

@@ -1,0 +1,1 @@
+"""The read API, under /v1."""

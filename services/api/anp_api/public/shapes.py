@@ -1,0 +1,176 @@
+"""The answers, as OpenAPI describes them. PostgreSQL writes the JSON, and tests hold it to these shapes."""
+
+from datetime import date, datetime
+from typing import Any, Generic, Literal, TypeVar
+from uuid import UUID
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from anp_contracts.messages.locations import Quality
+from anp_contracts.vocabulary import Fuel, Kind, Scope, Unit
+
+Item = TypeVar("Item")
+RevisionState = Literal["current", "superseded", "rolled-back"]
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Credited(Shape):
+    attribution: str = Field(description="The credit to show with the data.")
+
+
+class Page(Credited, Generic[Item]):
+    items: list[Item]
+    next_cursor: str | None = Field(description="Null on the last page.")
+    change_no: int = Field(description="The newest change when the first page was read.")
+
+
+class Price(Shape):
+    fuel: Fuel
+    unit: Unit
+    price_milli: int = Field(description="Thousandths of a real for one unit: 5890 is R$ 5.89.")
+    raw_price: str = Field(description="As the source wrote it.")
+    collected_on: date
+    brand: str | None
+    revision_id: UUID
+
+
+class Observation(Price):
+    cnpj: str
+    station_id: UUID
+    uf: str | None
+    ibge_code: int | None
+
+
+class Location(Shape):
+    quality: Quality
+    latitude: float | None
+    longitude: float | None
+    attribution: str | None
+
+
+class Description(Shape):
+    station_id: UUID
+    cnpj: str
+    legal_name: str | None
+    trade_name: str | None
+    brand: str | None
+    street: str | None
+    number: str | None
+    complement: str | None
+    district: str | None
+    cep: str | None
+    municipality: str | None
+    uf: str | None
+    ibge_code: int | None
+
+
+class Registration(Shape):
+    simp_code: str | None
+    authorisation: str | None
+    authorised_on: date | None
+    branded_on: date | None
+    lpg_class: str | None
+
+
+class Sighting(Registration, Description):
+    pass
+
+
+class Station(Description):
+    location: Location
+    latest_prices: list[Price] = Field(description="One for each fuel, however old: see `collected_on`.")
+
+
+class StationDetail(Credited, Registration, Station):
+    listed: bool | None = Field(
+        description="In a current registry. Null if it never was. False is not closed."
+    )
+    source: Kind
+    seen_on: date
+    curated: bool
+
+
+class NearbyStation(Station):
+    distance_m: float
+    price: Price | None = Field(description="The recent price of the fuel that was asked for.")
+
+
+class PricedStation(Station):
+    price: Price
+
+
+class Presence(Credited):
+    answer: Literal["yes", "no", "cannot-tell"]
+    distance_m: float | None
+    quality: Quality
+
+
+class Summary(Shape):
+    scope: Scope
+    place: str
+    region: str | None
+    uf: str | None
+    ibge_code: int | None
+    week: date
+    week_end: date
+    fuel: Fuel
+    unit: Unit
+    stations: int | None
+    mean_milli: int | None
+    min_milli: int | None
+    max_milli: int | None
+    deviation: float | None
+    variation: float | None
+    revision_id: UUID
+
+
+class Revision(Shape):
+    revision_id: UUID
+    dataset: str
+    kind: Kind
+    first_day: date | None
+    last_day: date | None
+    state: RevisionState
+    supersedes: UUID | None
+    as_of: datetime = Field(description="When the file was fetched or handed over.")
+    published_at: datetime
+    source_url: str | None = Field(description="Null for a file that an operator handed over.")
+    sha256: str
+    parser_version: str
+    rows: dict[str, int]
+
+
+class RevisionDetail(Credited, Revision):
+    pass
+
+
+class Difference(Shape):
+    change: Literal["added", "changed", "removed"]
+    subject: dict[str, Any] = Field(description="Which price, summary row or station.")
+    before: dict[str, Any] | None
+    after: dict[str, Any] | None
+
+
+class Change(Shape):
+    change_no: int
+    changed_at: datetime
+    kind: str
+    subject: dict[str, Any]
+
+
+class Freshness(Shape):
+    source: Kind
+    datasets: int
+    first_day: date | None
+    last_day: date | None
+    fetched_at: datetime
+    published_at: datetime
+
+
+class Municipality(Shape):
+    ibge_code: int
+    uf: str
+    name: str

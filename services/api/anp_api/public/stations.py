@@ -1,0 +1,148 @@
+"""Stations: by identity, by text, by place and by distance."""
+
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from fastapi import APIRouter, Path, Query, Request, Response
+from pydantic import AliasPath, Field
+
+from anp_api.public import shapes
+from anp_api.public.cursors import NOW, Cursor, StationCursor
+from anp_api.public.parameters import (
+    InPlace,
+    Latitude,
+    Longitude,
+    Paged,
+    PagedStations,
+    Parameters,
+    Recent,
+    Uf,
+)
+from anp_api.public.reader import reading
+from anp_api.public.search import Rank, find_stations
+from anp_contracts.cnpj import parse_cnpj
+from anp_contracts.errors import Refused
+from anp_contracts.messages.locations import Quality
+from anp_contracts.stations import station_id as id_of
+from anp_contracts.vocabulary import Fuel, Reason
+from anp_runtime.database import Queries
+
+sql = Queries(__file__, "stations.sql")
+router = APIRouter(tags=["Stations"])
+
+NO_STATION = "No published station has this ID or CNPJ. /v1/stations?q= finds one by name."
+BEST_FIRST = list(Quality)
+
+
+class Listing(PagedStations, InPlace):
+    q: str | None = Field(
+        default=None, max_length=200, description="Words of a name or an address, or a CNPJ."
+    )
+
+
+class SearchCursor(StationCursor):
+    forgiving: bool | None = None
+    score: int = Rank().score
+
+
+class Position(Parameters):
+    lat: Latitude
+    lon: Longitude
+
+
+class Nearby(PagedStations, Recent, Position):
+    radius_m: float = Field(default=2000, gt=0, le=50_000)
+    fuel: Fuel | None = Field(default=None, description="Keeps to the stations with a recent price of it.")
+    sort: Literal["distance", "price"] = "distance"
+    min_quality: Literal["reviewed", "corroborated", "address", "reported"] = "reported"
+
+
+class DistanceCursor(StationCursor):
+    distance_m: float = -1
+
+
+class PriceCursor(StationCursor):
+    price_milli: int = Field(default=0, ge=0, lt=2**31, validation_alias=AliasPath("price", "price_milli"))
+
+
+class PriceAndDistanceCursor(PriceCursor, DistanceCursor):
+    pass
+
+
+class Municipalities(Paged):
+    uf: Uf | None = None
+
+
+class MunicipalityCursor(Cursor):
+    ibge_code: int = Field(default=0, ge=0, lt=2**31)
+
+
+async def _search(request: Request, asked: Listing, text: str) -> Response:
+    cursor = SearchCursor.read(asked.cursor)
+    after = Rank(cursor.forgiving, cursor.score, cursor.station_key)
+    async with reading(request) as read, read.db.transaction(isolation="repeatable_read"):
+        hits = await find_stations(read.db, text, asked.limit + 1, *asked.place, after)
+        ranks = {hit.station["cnpj"]: hit.rank for hit in hits}
+
+        def ranked(item: dict[str, Any]) -> dict[str, Any]:
+            return item | ranks[item["cnpj"]]._asdict()
+
+        keys = [hit.station["station_key"] for hit in hits]
+        return await read.page(cursor, asked.limit, sql.by_keys, cursor.at, keys, position=ranked)
+
+
+@router.get("/stations", response_model=shapes.Page[shapes.Station])
+async def stations(request: Request, asked: Annotated[Listing, Query()]) -> Response:
+    """Stations with their latest prices, by CNPJ or, with `q`, the best match first."""
+    if asked.q and asked.q.strip():
+        return await _search(request, asked, asked.q)
+    cursor, place = StationCursor.read(asked.cursor), asked.place
+    query, filters = (sql.in_place, place) if any(place) else (sql.everywhere, ())
+    async with reading(request) as read:
+        return await read.page(cursor, asked.limit, query, cursor.at, cursor.station_key, *filters)
+
+
+@router.get("/stations/nearby", response_model=shapes.Page[shapes.NearbyStation])
+async def nearby(request: Request, asked: Annotated[Nearby, Query()]) -> Response:
+    """Stations within a radius, the nearest or the cheapest first. An approximate point is near nothing."""
+    if asked.sort == "price" and not asked.fuel:
+        raise Refused("sort=price needs a fuel, as in fuel=GASOLINE_REGULAR.")
+    cursor = (PriceAndDistanceCursor if asked.sort == "price" else DistanceCursor).read(asked.cursor)
+    qualities = BEST_FIRST[: BEST_FIRST.index(Quality(asked.min_quality)) + 1]
+    arguments = [cursor.at, asked.lat, asked.lon, asked.radius_m, qualities, asked.fuel, asked.max_age_days]
+    arguments += [cursor.distance_m, cursor.station_key]
+    async with reading(request) as read:
+        if isinstance(cursor, PriceCursor):
+            return await read.page(cursor, asked.limit, sql.cheapest_near, *arguments, cursor.price_milli)
+        return await read.page(cursor, asked.limit, sql.nearest, *arguments)
+
+
+@router.get("/stations/by-cnpj/{cnpj:path}", response_model=shapes.StationDetail)
+async def station_by_cnpj(request: Request, cnpj: Annotated[str, Path(max_length=40)]) -> Response:
+    """A station, by its CNPJ with or without the punctuation."""
+    if isinstance(bare := parse_cnpj(cnpj), Reason):
+        wrong_digits = bare is Reason.CNPJ_CHECKSUM_INVALID
+        raise Refused(f"cnpj: {'its check digits are wrong' if wrong_digits else 'one has 14 characters'}.")
+    return await station(request, id_of(bare))
+
+
+@router.get("/stations/{station_id}", response_model=shapes.StationDetail)
+async def station(request: Request, station_id: UUID) -> Response:
+    """A station, with its registration, its location and its latest prices."""
+    async with reading(request) as read:
+        return await read.one(NO_STATION, sql.station, NOW, station_id)
+
+
+@router.get("/stations/{station_id}/check", response_model=shapes.Presence)
+async def check_position(request: Request, station_id: UUID, asked: Annotated[Position, Query()]) -> Response:
+    """Is this position within 150 m of the station? Only a reviewed point gives `yes` or `no`."""
+    async with reading(request) as read:
+        return await read.one(NO_STATION, sql.at_station, station_id, asked.lat, asked.lon)
+
+
+@router.get("/municipalities", response_model=shapes.Page[shapes.Municipality])
+async def municipalities(request: Request, asked: Annotated[Municipalities, Query()]) -> Response:
+    """IBGE's municipalities, with the codes that other routes filter by."""
+    cursor = MunicipalityCursor.read(asked.cursor)
+    async with reading(request) as read:
+        return await read.page(cursor, asked.limit, sql.municipalities, cursor.ibge_code, asked.uf)

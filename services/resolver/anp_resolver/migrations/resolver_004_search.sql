@@ -1,0 +1,17 @@
+-- The index for searching stations by text
+-- depends: resolver_003_directory
+
+-- migrate: apply
+-- The stations that have ever had a word in a name, or elsewhere in a description. An import appends a row for each
+-- word of its new versions, which costs a fraction of what a GIN index on the versions would.
+CREATE TABLE resolver.postings (
+    word text COLLATE "C" NOT NULL,
+    in_name boolean NOT NULL,
+    station_keys bigint[] STORAGE EXTERNAL NOT NULL
+);
+CREATE INDEX ON resolver.postings (word);
+
+-- This includes former and unpublished descriptions. Narrow by it first, then check directory.stations.
+CREATE VIEW ops.postings AS SELECT word, in_name, station_keys FROM resolver.postings;
+
+-- migrate: rollback
