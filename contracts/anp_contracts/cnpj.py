@@ -11,8 +11,9 @@ _FIRST_OF_ZEROS, _SECOND_OF_ZEROS = (ord("0") * sum(weights) for weights in (_FI
 _MASKED = re.compile(
     r"([0-9A-Z]{1,2})\.?([0-9A-Z]{3})\.?([0-9A-Z]{3})/?([0-9A-Z]{4})-?([0-9]{2})", re.ASCII | re.I
 )
-# A numeric cell drops leading zeros, and a table library writes it back with a zero fraction.
+# A numeric cell drops leading zeros, and may be written back with a zero fraction or with thousands marks.
 _NUMBER = re.compile(r"([0-9]{3,14})(?:[.,]0+)?")
+_GROUPED = re.compile(r"([0-9]{1,2})?[.,]?([0-9]{1,3})[.,]([0-9]{3})[.,]([0-9]{3})[.,]([0-9]{3})")
 
 
 def check_digits(first12: str) -> str:
@@ -28,10 +29,10 @@ def parse_cnpj(text: str) -> str | Reason:
     bare = "".join(text.split())
     if not bare:
         return Reason.MISSING_CNPJ
-    match = _NUMBER.fullmatch(bare) or _MASKED.fullmatch(bare)
+    match = _NUMBER.fullmatch(bare) or _MASKED.fullmatch(bare) or _GROUPED.fullmatch(bare)
     if not match:
         return Reason.CNPJ_MALFORMED
-    bare = "".join(match.groups()).upper()
+    bare = "".join(match.groups("")).upper()
     cnpj = bare.zfill(14)
     if check_digits(cnpj[:12]) != cnpj[12:]:
         return Reason.CNPJ_CHECKSUM_INVALID if len(bare) == 14 else Reason.CNPJ_MALFORMED

@@ -55,9 +55,9 @@ def repeats(rows: pl.DataFrame, key: list[str], values: list[str]) -> pl.DataFra
 
 def tidy(text: pl.Expr) -> pl.Expr:
     """Trimmed, with single plain spaces and no control or invisible characters; null if nothing is left."""
-    gap = r"[\s\p{Cc}\p{Cf}]"
-    untidy = pl.when(text.str.contains("[^ -~À-ÿ]|  ")).then(text)
-    tidied = untidy.str.replace_all(f"{gap}+", " ").str.normalize("NFC")
+    untidy = pl.when(text.str.contains("[^ -~®-ÿ]|  ")).then(text)
+    visible = untidy.str.replace_all(r"[\p{Cf}--\u200D]", "")  # the joiner is part of some emoji
+    tidied = visible.str.replace_all(r"[\s\p{Cc}]+", " ").str.normalize("NFC")
     return tidied.fill_null(text).str.strip_chars(" ").replace("", None)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date, timedelta
 from typing import Any
 
@@ -67,35 +67,63 @@ def optional_days(today: date) -> Judge:
 
 
 def refuse_month_first(texts: Mapping[str, int], today: date, week: date | None = None) -> None:
-    """Fail a file whose dates, given with their row counts, make more sense with the month first.
+    """Fail a file whose dates, given with their row counts, make more sense with day and month swapped.
 
     Quarantine would not do: it would catch 06/13 and publish 06/12 as a day in December.
     """
-
-    def fits(day: date | None) -> bool:
-        return day is not None and (week is None or survey_week(day) == week)
-
-    readings = {text: (read_day(text, today), read_day(text, today, month_first=True)) for text in texts}
-    only_day = [text for text, (day, swapped) in readings.items() if fits(day) and not fits(swapped)]
-    only_month = [text for text, (day, swapped) in readings.items() if fits(swapped) and not fits(day)]
-    for_day, for_month = (sum(texts[text] for text in found) for found in (only_day, only_month))
-    if for_day and for_day >= for_month:
-        return
-    either = {text: (day, swapped) for text, (day, swapped) in readings.items() if day and swapped}
-    day_span, month_span = (_span([pair[side] for pair in either.values()]) for side in (0, 1))
-    # A survey's days lie close together: 06/08, 06/09 and 06/10 are three days of June, not a day in three months.
-    closer = month_span < day_span and (len(either) > 2 or month_span < 7 or bool(only_month))
-    if closer or len(only_month) > 1 or for_month * 2 > sum(texts.values()):
-        example = (only_month or [text for text, (day, swapped) in either.items() if day != swapped])[0]
+    written = {text: rows for text, rows in texts.items() if _DAY_FIRST.fullmatch(text.strip())}
+    example = _swapped_by_spreadsheet(written.keys(), texts.keys() - written.keys(), today)
+    if not example and sum(written.values()) * 2 >= sum(texts.values()):
+        example = _written_month_first(written, today, week)
+    if example:
         raise BadFile(
             ErrorCode.AMBIGUOUS_DATES,
-            f"The dates seem to have the month first, such as {example.strip()!r}; ANP writes the day first. "
-            "A spreadsheet set to US English does this. Import the original file, or save the dates as "
-            "yyyy-mm-dd.",
+            f"The dates, such as {example.strip()[:40]!r}, seem to have been written or read with the month first; "
+            "ANP puts the day first. A spreadsheet set to US English does this. Import the original file.",
         )
 
 
-def _span(days: list[date]) -> int:
+def _written_month_first(texts: Mapping[str, int], today: date, week: date | None) -> str | None:
+    def fitting(*, month_first: bool) -> dict[str, date]:
+        days = ((text, read_day(text, today, month_first=month_first)) for text in texts)
+        return {
+            text: day for text, day in days if day and day >= EARLIEST and week in (None, survey_week(day))
+        }
+
+    as_read, swapped = fitting(month_first=False), fitting(month_first=True)
+    only_swapped = sorted(swapped.keys() - as_read.keys())
+    for_day_first = sum(texts[text] for text in as_read.keys() - swapped.keys())
+    for_month_first = sum(texts[text] for text in only_swapped)
+    if for_day_first and for_day_first >= for_month_first:
+        return None
+    if len(only_swapped) > 1 or for_month_first * 2 > sum(texts.values()):
+        return only_swapped[0]
+    if _one_survey(swapped.values(), as_read.values()):
+        return max(swapped, key=lambda text: swapped[text] != as_read.get(text))
+    return None
+
+
+def _swapped_by_spreadsheet(written: Iterable[str], typed: Iterable[str], today: date) -> str | None:
+    """US English makes a date cell of 09/06, as 6 September, and leaves 13/06 as text."""
+    cells = {day for text in typed if (day := read_day(text, today))}
+    if not cells or any(day.day > 12 for day in cells):
+        return None
+    left = {day for text in written if (day := read_day(text, today))}
+    if any(day.day <= 12 for day in left):
+        return None
+    swapped = {day.replace(month=day.day, day=day.month) for day in cells}
+    if (left and len(cells) >= 10) or (len(cells | left) > 2 and _one_survey(swapped | left, cells | left)):
+        return str(max(cells - swapped, default=max(cells)))
+    return None
+
+
+def _one_survey(swapped: Collection[date], as_read: Collection[date]) -> bool:
+    """A survey's days lie close together: 06/08, 06/09 and 06/10 are days of June, not a day in three months."""
+    longest = 45 if len(swapped) > 2 else 6
+    return len(swapped) > 1 and _span(swapped) <= longest and _span(swapped) * 2 < _span(as_read)
+
+
+def _span(days: Collection[date]) -> int:
     return (max(days) - min(days)).days if days else 0
 
 

@@ -21,7 +21,7 @@ _INHERITED = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "TMPDIR", "HOME")  # no c
 # for each core. That more than doubles what a large file takes.
 _TUNING = {
     "POLARS_MAX_THREADS": "2",
-    "_RJEM_MALLOC_CONF": "narenas:1,dirty_decay_ms:100,muzzy_decay_ms:0",
+    "_RJEM_MALLOC_CONF": "narenas:1,lg_tcache_max:12,dirty_decay_ms:50,muzzy_decay_ms:0",
     "MALLOC_ARENA_MAX": "1",
     "MALLOC_MMAP_THRESHOLD_": str(4 * MIB),
     "MALLOC_TRIM_THRESHOLD_": str(8 * MIB),

@@ -115,8 +115,8 @@ class Observations:
         """`row` and `reason`. Only rows that share a fingerprint are compared, so the rest cost 8 bytes each."""
         fingerprints = pl.concat(self._fingerprints, rechunk=True)
         self._fingerprints.clear()
-        fingerprints = fingerprints.sort()
-        shared = fingerprints.filter(fingerprints == fingerprints.shift()).unique().implode()
+        fingerprints.sort(in_place=True)
+        shared = fingerprints[1:].filter(fingerprints[1:] == fingerprints[:-1]).unique().implode()
         if not len(shared[0]):
             return pl.DataFrame(schema={"row": pl.UInt32, "reason": REASON})
         suspects = (

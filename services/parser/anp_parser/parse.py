@@ -1,14 +1,16 @@
 """A file in, its content and batches out. The format and the layout are told from the bytes alone."""
 
+import shutil
 import zlib
 from collections.abc import Sequence
 from itertools import chain
+from pathlib import Path
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from anp_contracts.errors import BadFile
 from anp_contracts.messages.rows import Content
 from anp_contracts.vocabulary import ErrorCode
-from anp_parser.formats.archive import malformed_zip, members_of, refuse_doctypes
+from anp_parser.formats.archive import malformed_zip, members_of, unpack_workbook
 from anp_parser.formats.delimited import csv_sheet
 from anp_parser.formats.documents import json_values
 from anp_parser.formats.text import utf8_blocks
@@ -21,7 +23,7 @@ from anp_parser.limits import enforce
 from anp_parser.sheet import Sheet
 
 _OLE = b"\xd0\xcf\x11\xe0"  # .xls, and any workbook with a password
-_WORKBOOK_PARTS = {"[content_types].xml", "xl/workbook.xml", "content.xml"}  # the last is OpenDocument's
+_WORKBOOK_PARTS = ("xl/", "content.xml")  # Excel's and OpenDocument's
 
 
 def parse_file(job: Job) -> Content | Failure:
@@ -38,19 +40,22 @@ def _read(job: Job, ledger: Ledger) -> Reading:
     with job.path.open("rb") as file:
         magic = file.read(4)
     if magic == _OLE:
-        return _read_workbook(job, ledger)
+        enforce(job.limits, "max_archive_bytes", job.path.stat().st_size, "The workbook has {} bytes")
+        return _read_workbook(shutil.copyfile(job.path, job.folder / "workbook.xls"), ledger)
     if magic not in (b"PK\x03\x04", b"PK\x05\x06"):
         return _read_text(job, ledger)
     try:
         with ZipFile(job.path) as archive:
             members = members_of(archive)
-            if _WORKBOOK_PARTS.isdisjoint(member.filename.lower() for member in members):
+            if not any(member.filename.lower().startswith(_WORKBOOK_PARTS) for member in members):
                 return _read_zipped_csv(archive, members, ledger)
             _enforce_zip_limits(job, members)
-            refuse_doctypes(archive, members)
+            excel = any(member.filename.lower().startswith("xl/") for member in members)
+            unpacked = job.folder / ("workbook.xlsx" if excel else "workbook.ods")
+            unpack_workbook(archive, members, unpacked)
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError) as error:
         raise malformed_zip(f"is damaged or cut off ({str(error)[:200]})") from None
-    return _read_workbook(job, ledger)
+    return _read_workbook(unpacked, ledger)
 
 
 def _enforce_zip_limits(
@@ -63,9 +68,8 @@ def _enforce_zip_limits(
     enforce(job.limits, unpacked, sum(member.file_size for member in members), "The file unpacks to {} bytes")
 
 
-def _read_workbook(job: Job, ledger: Ledger) -> Reading:
-    enforce(job.limits, "max_archive_bytes", job.path.stat().st_size, "The workbook has {} bytes")
-    layouts, sheets = zip(*workbook_sheets(LAYOUTS, job), strict=True)
+def _read_workbook(path: Path, ledger: Ledger) -> Reading:
+    layouts, sheets = zip(*workbook_sheets(path, LAYOUTS, ledger.job), strict=True)
     layout: Layout = layouts[0]
     if len(set(layouts)) > 1 or len(sheets) > max(len(layout.sheet_names), 1):
         raise _several_tables("sheets", [str(sheet.name) for sheet in sheets])

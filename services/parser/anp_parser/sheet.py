@@ -111,7 +111,7 @@ class Sheet:
 
     def _as_json(self, row: int, line: str) -> str:
         cells, names = cells_of(line), [name.strip() for name in self.header.cells]
-        if [cell.strip() for cell in cells] == names:
+        if [cell.removeprefix("\ufeff").strip() for cell in cells] == names:
             raise BadFile(
                 ErrorCode.REPEATED_HEADER,
                 f"The header comes again at {self.where(row)}, as if files had been joined. "

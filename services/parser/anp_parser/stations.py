@@ -48,7 +48,7 @@ def describe(rows: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
     # House number 2.360, typed with its thousands dot, reaches the file as the decimal 2.36 or 2,36.
     grouped = pl.col("number").str.extract_groups(r"^([1-9][0-9]?)[.,]([0-9]{1,3})$").struct
     # A numeric cell drops a CEP's leading zero, and no CEP starts with two.
-    cep = pl.col("cep").str.replace(r"[.,]0$", "").str.replace_all(r"[-. ]", "").str.zfill(8)
+    cep = pl.col("cep").str.replace(r"[.,]0$", "").str.replace_all(r"[-., ]", "").str.zfill(8)
     rows = rows.with_columns(
         pl.col("legal_name", "trade_name").str.replace_all(CPF_PATTERN, CPF_MASK),
         cep,

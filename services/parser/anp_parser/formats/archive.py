@@ -1,7 +1,8 @@
 """Checks on a ZIP before anything in it is read. No member is ever extracted, so no name becomes a path."""
 
+import shutil
 from io import BytesIO
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from xml.etree.ElementTree import ParseError
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
@@ -29,8 +30,10 @@ def members_of(archive: ZipFile) -> list[ZipInfo]:
     seen: set[PureWindowsPath] = set()
     for member in members:
         path, name = PureWindowsPath(member.filename), repr(member.filename[:80])
-        if path.anchor or ".." in path.parts:
+        if not path.parts or path.anchor or ".." in path.parts:
             raise malformed_zip(f"has a member, {name}, whose path leads outside it")
+        if member.header_offset < 0:
+            raise malformed_zip("has lost part of its bytes")
         if path in seen:
             raise malformed_zip(f"has two members named {name}")
         if member.flag_bits & 1 or member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
@@ -38,28 +41,33 @@ def members_of(archive: ZipFile) -> list[ZipInfo]:
                 ErrorCode.MALFORMED_ZIP,
                 f"The ZIP's member {name} is encrypted or compressed in an unusual way. Unpack it, and import that.",
             )
-        # Deflate adds next to nothing to data that it cannot shrink.
-        if member.compress_size > member.file_size * 1.2 + 1024:
-            raise malformed_zip(f"understates the size of its member {name}")
         seen.add(path)
     return [member for member in members if not member.is_dir()]
 
 
-def refuse_doctypes(archive: ZipFile, members: list[ZipInfo]) -> None:
+def unpack_workbook(archive: ZipFile, members: list[ZipInfo], target: Path) -> None:
+    """Copy the parts into an uncompressed ZIP.
+
+    calamine checks neither a part's CRC nor its declared size, so by itself it would read a damaged byte as
+    another price, and inflate a bomb that understates its size. `zipfile` checks both.
+    """
+    with ZipFile(target, "w") as unpacked:
+        for member in members:
+            with archive.open(member) as part, unpacked.open(member.filename, "w") as copy:
+                copy.write(head := part.read(_LONGEST_PROLOG))
+                if head and member.filename.lower().endswith((".xml", ".rels")):
+                    _refuse_doctype(member.filename, head)
+                shutil.copyfileobj(part, copy, 256 * 1024)
+
+
+def _refuse_doctype(name: str, head: bytes) -> None:
     """Entities can be declared only before a part's first element, so that is as far as this reads."""
-    for member in members:
-        if not member.filename.lower().endswith((".xml", ".rels")) or not member.file_size:
-            continue
-        try:
-            with archive.open(member) as part:
-                next(iterparse(BytesIO(part.read(_LONGEST_PROLOG)), events=("start",), forbid_dtd=True))
-        except DefusedXmlException:
-            problem = "declares a DOCTYPE or entities, which no spreadsheet program writes"
-        except (ParseError, ValueError, LookupError) as error:
-            problem = f"is not well-formed XML ({error})"
-        else:
-            continue
-        raise BadFile(
-            ErrorCode.MALFORMED_XML,
-            f"The workbook's part {member.filename[:80]!r} {problem}. Download it again.",
-        )
+    try:
+        next(iterparse(BytesIO(head), events=("start",), forbid_dtd=True))
+    except DefusedXmlException:
+        problem = "declares a DOCTYPE or entities, which no spreadsheet program writes"
+    except (ParseError, ValueError, LookupError) as error:
+        problem = f"is not well-formed XML ({error})"
+    else:
+        return
+    raise BadFile(ErrorCode.MALFORMED_XML, f"The workbook's part {name[:80]!r} {problem}. Download it again.")

@@ -15,6 +15,7 @@ from anp_parser.layout import Layout
 from anp_parser.limits import enforce
 from anp_parser.lines import BREAK, CELL, CHUNK_ROWS
 from anp_parser.sheet import Sheet
+from anp_parser.spool import regroup
 
 _LONGEST_LINE = 1024 * 1024
 _LONGEST_QUOTED = 32_768  # as much as a spreadsheet's cell holds
@@ -42,7 +43,9 @@ def csv_sheet(blocks: Iterator[bytes], layouts: Sequence[Layout], job: Job) -> t
         if separator != b"," and header.cells[-1].rstrip().endswith(","):
             raise split_at_commas(f"row {header.row}")
         marked = (block.translate(marks) for block in chain([first], blocks))
-        return header.layout, Sheet(None, header, _lines(marked, separator, header, job), job.folder)
+        return header.layout, Sheet(
+            None, header, regroup(_lines(marked, separator, header, job), CHUNK_ROWS), job.folder
+        )
     return None
 
 
@@ -61,7 +64,7 @@ def _lines(
             raise broken_text(f"at row {row + valid}") from None
         row += len(lines)
         enforce(job.limits, header.layout.row_limit, row - 1 - header.row, "The CSV has at least {} rows")
-        yield from lines.iter_slices(2 * CHUNK_ROWS)
+        yield lines
 
 
 def _whole_rows(blocks: Iterable[bytes]) -> Iterator[bytes]:

@@ -25,10 +25,13 @@ _NOT_SPACE = re.compile(r"\S")
 def json_values(blocks: Iterable[bytes], limits: Limits) -> Iterator[Any]:
     """Each value in turn. One value is held whole, so it has the size limit of a workbook."""
     decoder = json.JSONDecoder(strict=False)
-    text, line = "", 0
-    fault = ""
-    for block in _decoded(blocks):
-        text, position, fault = text + block, 0, ""
+    text, line, fault, unfinished = "", 0, "", 0
+    for block in chain(_decoded(blocks), [None]):
+        text, position = text + (block or ""), 0
+        # An unfinished value is tried again only at twice the length, which keeps the work linear.
+        if block is not None and len(text) < min(unfinished * 2, limits.max_archive_bytes):
+            continue
+        fault = ""
         while (position := _after_space(text, position)) < len(text):
             try:
                 value, position = decoder.raw_decode(text, position)
@@ -41,7 +44,8 @@ def json_values(blocks: Iterable[bytes], limits: Limits) -> Iterator[Any]:
             yield value
         line += text.count("\n", 0, position)
         text = text[position:]
-        enforce(limits, "max_archive_bytes", len(text), "A JSON value is unfinished after {} characters")
+        unfinished = len(text)
+        enforce(limits, "max_archive_bytes", unfinished, "A JSON value is unfinished after {} characters")
     if fault:
         raise BadFile(
             ErrorCode.MALFORMED_JSON, f"The JSON is damaged or cut off: {fault}. Download it again."

@@ -11,7 +11,7 @@ import charset_normalizer
 from anp_contracts.errors import BadFile
 from anp_contracts.vocabulary import ErrorCode
 
-BLOCK_BYTES = 2 * 1024 * 1024
+BLOCK_BYTES = 1024 * 1024
 _ENCODINGS = ["utf_8", "cp1252", "utf_16"]
 
 

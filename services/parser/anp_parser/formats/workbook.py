@@ -1,10 +1,10 @@
 """Workbooks, a sheet at a time. A formula gives the value that was saved with it, and is never evaluated."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from contextlib import contextmanager
 from decimal import Decimal
-from functools import lru_cache
 from itertools import islice
+from pathlib import Path
 
 from python_calamine import (
     CalamineError,
@@ -13,6 +13,7 @@ from python_calamine import (
     CellError,
     PasswordError,
     SheetTypeEnum,
+    WorksheetNotFound,
     ZipError,
 )
 
@@ -29,44 +30,53 @@ from anp_parser.sheet import Sheet
 from anp_parser.spool import Spool
 
 
-def cell_text(value: object) -> str:
-    if isinstance(value, float):
-        # The shortest decimal that gives the same double: 4.8899999999999997 is 4.89.
-        text = repr(value).removesuffix(".0")
-        return f"{Decimal(text):f}" if "e" in text else text
-    if isinstance(value, CellError):
-        return value.value
-    if isinstance(value, datetime):
-        return value.isoformat(" ")
-    return str(value).upper() if isinstance(value, bool) else str(value)
+class _Numbers(dict[float, str]):
+    """The shortest decimal that gives the same double: 4.8899999999999997 is 4.89."""
+
+    def __missing__(self, number: float) -> str:
+        if len(self) > 100_000:
+            self.clear()
+        text = repr(number).removesuffix(".0")
+        self[number] = text = f"{Decimal(text):f}" if "e" in text else text
+        return text
 
 
-def workbook_sheets(layouts: Sequence[Layout], job: Job) -> list[tuple[Layout, Sheet]]:
-    """The sheets that have a known header. The others are notes."""
+def _other(cell: object) -> str:
+    """A date, a time, an error or a boolean."""
+    return cell.value if type(cell) is CellError else str(cell).upper()
+
+
+@contextmanager
+def _as_bad_file() -> Iterator[None]:
     try:
-        # Given a path, calamine would go by its extension.
-        with job.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            enforce(job.limits, "max_sheets", len(workbook.sheet_names), "The workbook has {} sheets")
-            names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            return _with_headers(workbook, names, layouts, job)
+        yield
     except PasswordError:
         raise BadFile(
             ErrorCode.NOT_A_DATA_FILE, "The workbook has a password. Save it without one."
         ) from None
-    except ZipError as error:
+    except WorksheetNotFound as error:
+        message = f"The workbook lists a sheet that it does not hold ({str(error)[:200]}). Download it again."
+        raise BadFile(ErrorCode.MISSING_SHEET, message) from None
+    except (ZipError, OSError) as error:
         raise malformed_zip(f"is damaged ({str(error)[:200]})") from None
-    except (CalamineError, OSError) as error:
-        raise BadFile(
-            ErrorCode.MALFORMED_XML, f"The workbook cannot be read ({str(error)[:200]}). Download it again."
-        ) from None
+    except BaseException as error:
+        # A panic in Rust arrives as an exception whose class cannot be imported.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
+        message = f"The workbook cannot be read ({str(error)[:200]}). Download it again."
+        raise BadFile(ErrorCode.MALFORMED_XML, message) from None
 
 
-def _with_headers(
-    workbook: CalamineWorkbook, names: list[str], layouts: Sequence[Layout], job: Job
-) -> list[tuple[Layout, Sheet]]:
+def workbook_sheets(path: Path, layouts: Sequence[Layout], job: Job) -> list[tuple[Layout, Sheet]]:
+    """The sheets that have a known header. The others are notes. The path's extension must tell its format."""
+    with _as_bad_file():
+        workbook = CalamineWorkbook.from_path(path)
+    enforce(job.limits, "max_sheets", len(workbook.sheet_names), "The workbook has {} sheets")
+    names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     sheets, rows = [], 0
     for name in names:
-        cells = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        with _as_bad_file():
+            cells = workbook.get_sheet_by_name(name, load_merged_cells=False)
         if cells.end is None:
             continue
         last_row, last_column = (index + 1 for index in cells.end)
@@ -94,9 +104,14 @@ def _with_headers(
 
 
 def _lines(cells: CalamineSheet) -> Iterator[str]:
-    text = lru_cache(maxsize=50_000, typed=True)(cell_text)
-    for row in cells.iter_rows(preserve_errors=True):
-        yield CELL.join([cell.replace(CELL, " ") if type(cell) is str else text(cell) for cell in row])
+    numbers = _Numbers()
+    with _as_bad_file():
+        for row in cells.iter_rows(preserve_errors=True):
+            texts = [c if type(c) is str else numbers[c] if type(c) is float else _other(c) for c in row]
+            line = CELL.join(texts)
+            yield (
+                line if line.count(CELL) < len(row) else CELL.join(text.replace(CELL, " ") for text in texts)
+            )
 
 
 def _refuse_lost_table(name: str, head: list[str], layouts: Sequence[Layout]) -> None:

@@ -51,8 +51,8 @@ def register(sheet: Sheet, ledger: Ledger, *, lpg: bool) -> Iterator[pl.DataFram
             number=address[2],
         )
         rows = ledger.texts(describe(rows, ledger), "brand", "simp_code", "authorisation", "lpg_class")
-        # A spreadsheet takes the SIMP code for a number.
-        rows = rows.with_columns(pl.col("simp_code").str.replace(r"[.,]0$", ""))
+        # A spreadsheet takes the SIMP code for a number, and may group its digits.
+        rows = rows.with_columns(pl.col("simp_code").str.replace_all(r"[.,]0$|[., ]", ""))
         ledger.write(Table.STATIONS, rows)
         yield rows
     places.write(ledger)
@@ -83,13 +83,13 @@ HEADERS = {
 _ESSENTIAL = ("cnpj", "legal_name", "brand")
 
 FUEL_REGISTRY = Layout(
-    title="fuel station registry",
+    title="registry of fuel stations",
     headers=HEADERS | {"BANDEIRA": "brand"},
     essential=_ESSENTIAL,
     read=partial(read, Kind.FUEL_REGISTRY),
 )
 LPG_REGISTRY = Layout(
-    title="LPG reseller registry",
+    title="registry of LPG resellers",
     headers=HEADERS | {"DISTRIBUIDORA": "brand", "CLASSE": "lpg_class"},
     essential=_ESSENTIAL,
     read=partial(read, Kind.LPG_REGISTRY),

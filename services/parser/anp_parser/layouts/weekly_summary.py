@@ -65,7 +65,7 @@ def _by_scope(sheets: Sequence[Sheet]) -> dict[Scope, Sheet]:
                 f"The header ({sheet.where(sheet.header.row)}) names smaller places than a {scope} sheet has. "
                 "Give each sheet its own name back.",
             )
-    return found
+    return {scope: found[scope] for scope in _SCOPES.values()}
 
 
 def _count(text: str) -> int | Reason:
@@ -111,7 +111,11 @@ def _judge(scope: Scope, sheet: Sheet, rows: pl.DataFrame, ledger: Ledger) -> pl
         rows = rows.with_columns(region=pl.lit(None, pl.String))
     unplaced = pl.any_horizontal(pl.lit(False), *(pl.col(name).is_null() for name in _PLACE_FIELDS[scope]))
     return ledger.sift(
-        sheet, rows, *(reasons for _, reasons in verdicts), because(unplaced, Reason.UNKNOWN_PLACE)
+        sheet,
+        rows,
+        *(reasons for _, reasons in verdicts),
+        because(unplaced, Reason.UNKNOWN_PLACE),
+        because(pl.col("min_milli") > pl.col("max_milli"), Reason.INVALID_VALUE),
     )
 
 
