@@ -34,4 +34,4 @@ spec:
         protocol: amqp
         queueName: anp.geocoder
         mode: QueueLength
-        value: "10"
+        value: "4"

@@ -11,6 +11,8 @@ from typing import Literal
 
 from obstore.store import LocalStore, from_url
 
+from anp_contracts.errors import AnpError
+
 Shelf = Literal["sources", "batches"]
 """Sources are kept for good. Batches can be made again from them."""
 
@@ -38,6 +40,8 @@ def flush(*paths: Path) -> None:
 
 class Blobs:
     def __init__(self, url: str) -> None:
+        if not url.startswith(("file:///", "s3://")):
+            raise AnpError("ANP_BLOB_URL must be file:///absolute/folder or s3://bucket/prefix.")
         self.store = from_url(url, mkdir=True) if url.startswith("file:") else from_url(url)
         self._folder = self.store.prefix if isinstance(self.store, LocalStore) else None
 

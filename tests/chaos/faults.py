@@ -13,9 +13,9 @@ import psutil
 
 from anp_cli.stack.supervision import Supervisor
 from anp_contracts.messages.catalogue import MESSAGES
-from anp_contracts.vocabulary import SERVICES
+from anp_contracts.vocabulary import SERVICES, WORKERS
 from anp_runtime.database import CONNECTION_ERRORS
-from anp_runtime.topology import BROKER_ERRORS, EXCHANGE, work_queue
+from anp_runtime.topology import BROKER_ERRORS, EXCHANGE, dead_queue, work_queue
 from tests.harness import wait_for
 
 OUTAGES = (
@@ -150,6 +150,14 @@ class Shuffler:
                     await asyncio.gather(*(self._deliver(message, service) for service in 2 * consumers))
         finally:
             self.in_hand -= 1
+
+    async def consumers(self):
+        """The counts that the services' queues have. A replica that went deaf would hide behind its twin."""
+        names = [name(service) for service in WORKERS for name in (work_queue, dead_queue)]
+        async with await aio_pika.connect(self.url) as connection:
+            channel = await connection.channel()
+            queues = [await channel.get_queue(name) for name in names]
+        return {queue.declaration_result.consumer_count for queue in queues}
 
     async def is_idle(self):
         return not (await self.queue.declare(timeout=5)).message_count and not self.in_hand

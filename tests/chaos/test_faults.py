@@ -115,7 +115,7 @@ def recover(stack, shuffler, files):
     def well():
         running = {pid for each in pids(stack.folder).values() for pid in each}
         healthy = {row["pid"] for row in stack.sql("TABLE ops.replicas") if row["healthy"]}
-        return len(running & healthy) == 2 * len(SERVICES)
+        return len(running & healthy) == 2 * len(SERVICES) and stack.run(shuffler.consumers()) == {2}
 
     def quiet():
         delivered = shuffler.delivered

@@ -146,7 +146,7 @@ def test_up_uses_the_servers_that_the_plain_variables_name(servers, tmp_path):
     try:
         wrong = own.anp("up", "--offline", env=urls | {"ANP_DATABASE_URL": urls["ANP_DATABASE_URL"] + "x"})
         assert 'database "anpx" does not exist' in wrong.stderr
-        assert Supervisor(own.home).running() is None
+        assert (Supervisor(own.home).running(), own.home.external) == (None, {})
 
         done = own.anp("up", "--offline", "--broker-api-url", api, *lean, env=urls)
         assert done.returncode == 0, done.stderr

@@ -1,9 +1,11 @@
+import asyncio
 import json
 import os
 import signal
 import time
 from uuid import uuid4
 
+import aio_pika
 import pytest
 
 from anp_cli.stack import pids
@@ -12,6 +14,8 @@ from anp_contracts.messages.dead_letters import ReplayDeadLetters
 from anp_contracts.messages.intake import FileFetched
 from anp_runtime.blobs import Blobs, checksum
 from anp_runtime.database import connect
+from anp_runtime.dead_letters import CRASHED
+from anp_runtime.topology import CRASH_LIMIT
 
 BY = ("--by", "ana", "--reason", "the disk is back")
 
@@ -123,6 +127,22 @@ def test_undecodable_and_newer_messages_are_parked_at_once_and_block_nothing(sta
     shown = stack.anp("dlq", "show", junk["letter_id"])
     assert shown.returncode == 0
     assert "\x1b" not in shown.stdout
+
+
+async def test_a_message_whose_consumer_always_dies_becomes_a_dead_letter(stack):
+    stack.scale(resolver=0)
+    try:
+        stack.publish("rows.parsed", b"poison", exchange="anp.resolver")
+        async with await aio_pika.connect(stack.broker_url()) as connection:
+            for _ in range(CRASH_LIMIT + 1):
+                async with connection.channel() as channel, asyncio.timeout(30):
+                    queue = await channel.get_queue("anp.resolver")
+                    while not await queue.get(fail=False):
+                        pass
+    finally:
+        stack.scale(resolver=1)
+    [letter] = stack.wait_for(lambda: stack.sql("TABLE ops.dead_letters"))
+    assert (letter["topic"], letter["last_error"]) == ("rows.parsed", CRASHED)
 
 
 def test_a_database_outage_that_outlasts_all_retries_spends_none_of_them(stack, small_week):

@@ -67,6 +67,16 @@ def test_everything_listens_on_loopback_only(second):
     assert {each.ip for each in listening} <= {"127.0.0.1", "::1"}
 
 
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [("ANP_DATABASE_URL", "postgresql://admin@127.0.0.1/other"), ("ANP_BLOB_URL", "blobs")],
+)
+def test_a_stray_variable_does_not_turn_a_home_away_from_its_data(second, variable, value):
+    before = second.home, pids(second.folder)
+    assert variable in second.anp("up", *LEAN, env={variable: value}).stderr
+    assert (second.home, pids(second.folder)) == before
+
+
 def test_scaling_one_service_leaves_the_other_processes_alone(second):
     before = pids(second.folder)
     assert second.anp("scale", "resolver", "2").returncode == 0

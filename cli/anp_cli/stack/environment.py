@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Mapping
+from pathlib import Path
 
 from anp_cli.session import OPERATOR_FILE
 from anp_cli.stack import postgres, rabbitmq
@@ -32,7 +33,12 @@ API_ONLY = ("ANP_CONSOLE_PASSWORD", "ANP_HTTP_")
 
 
 def caller_settings() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if value and name.upper().startswith(PASSED_ON)}
+    """The services run in another folder, so the name of a file is made absolute."""
+    return {
+        name: str(Path(value).absolute()) if name.endswith(("_CA", "_FILE", "_BUNDLE")) else value
+        for name, value in os.environ.items()
+        if value and name.upper().startswith(PASSED_ON)
+    }
 
 
 def settings_for(service: str, settings: Mapping[str, str]) -> dict[str, str]:

@@ -67,6 +67,11 @@ class Home:
         state = {name: value for name, value in asdict(self).items() if name != "folder"}
         write_private(self.folder / STATE_FILE, json.dumps(state, indent=2))
 
+    @property
+    def was_ready(self) -> bool:
+        """The API gets its port only once the database and the broker are prepared."""
+        return "api" in self.ports
+
     def password(self, name: str) -> str:
         return self.passwords.setdefault(name, secrets.token_hex(16))
 

@@ -17,6 +17,7 @@ from anp_cli.stack.supervision import Program, Supervisor
 from anp_contracts.errors import AnpError
 from anp_contracts.vocabulary import SERVICES
 from anp_runtime import accounts, recovery
+from anp_runtime.blobs import Blobs
 from anp_runtime.database import CONNECTION_ERRORS, connect
 from anp_runtime.migrate import migrate
 
@@ -134,6 +135,20 @@ def _start_servers(home: Home) -> None:
     Supervisor(home).apply(programs)
 
 
+def _adopt_stores(home: Home, external: Mapping[str, str], blob_url: str | None) -> None:
+    if blob_url:
+        Blobs(blob_url)  # Refuses a malformed one.
+        home.blob_url = blob_url
+    if "database" in external and "database" not in home.external and home.was_ready:
+        raise AnpError(
+            f"{home.folder} has a database of its own, and another was named. To use that one, set ANP_HOME to "
+            "a new folder. If not, unset ANP_DATABASE_URL and ANP_ADMIN_DATABASE_URL."
+        )
+    if not home.external.items() >= external.items():
+        Supervisor(home).stop()
+        home.external = {**home.external, **external}
+
+
 def start(
     folder: Path,
     settings: Mapping[str, str],
@@ -150,11 +165,9 @@ def start(
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with exclusive(folder / "stack.lock"):
         home = Home.load(folder)
-        was_ready, supervisor = "api" in home.ports, Supervisor(home)
-        if not home.external.items() >= (external or {}).items():
-            supervisor.stop()
-            home.external |= external or {}
-        home.blob_url = settings.get("ANP_BLOB_URL", home.blob_url)
+        was_ready, supervisor = home.was_ready, Supervisor(home)
+        remembered = home.external, home.blob_url
+        _adopt_stores(home, external or {}, settings.get("ANP_BLOB_URL"))
         home.replicas = dict(replicas or {})
         home.settings = {service: environment.settings_for(service, settings) for service in SERVICES}
         for account in accounts.ACCOUNTS:
@@ -165,18 +178,20 @@ def start(
                 supervisor.start()
                 _start_servers(home)
             asyncio.run(_prepare_database(home))
-            if preferred_port:
-                home.ports.setdefault("api", preferred_port)
             # Where the queues exist already, the services load while the broker does.
             if was_ready:
                 _run_services(home)
             asyncio.run(_prepare_broker(home))
             if not was_ready:
+                if preferred_port:
+                    home.ports["api"] = preferred_port
                 _run_services(home)
             asyncio.run(_await_services(home))
         except BaseException:
             if cold:
                 supervisor.stop()
+                home.external, home.blob_url = remembered  # A mistyped URL must not outlive its error.
+                home.save()
             raise
         return home
 
