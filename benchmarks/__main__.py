@@ -13,7 +13,7 @@ from contextlib import closing
 import psutil
 
 from anp_cli.stack.home import exclusive
-from benchmarks import api, commands, growth, inputs, loading, peers
+from benchmarks import api, commands, console, growth, inputs, loading, peers
 from benchmarks.bench import Bench
 
 SECTIONS = {
@@ -29,6 +29,7 @@ SECTIONS = {
         growth.row_limit,
         growth.large_store,
         api.api,
+        console.console,
     )
 }
 

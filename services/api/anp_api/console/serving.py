@@ -91,7 +91,8 @@ class Console:
         self._templates = environment(settings.trace_url)
 
     def _session(self, request: Request) -> Session:
-        return Session(**(self._password and self._cookies.get(request, "session")) or {})
+        signed = self._cookies.get(request, "session") if self._password else None
+        return Session(**signed or {})
 
     def _render(self, request: Request, template: str, facts: Facts, status: int = 200) -> Response:
         shared = {"request": request, "session": self._session(request), "form": Form(), "fault": None}
@@ -164,7 +165,7 @@ class Console:
         pool = self._context.pool
         async with pool.acquire(timeout=10) as db, db.transaction(isolation="repeatable_read", readonly=True):
             await db.execute(sql.limit_the_page)
-            return await page.read(db, visit) | {"waiting": await db.fetchrow(sql.waiting)}
+            return {"waiting": await db.fetchrow(sql.waiting)} | await page.read(db, visit)
 
     async def _act(self, page: Page, visit: Visit) -> str:
         if not (action := page.actions.get(visit.form.get("action", ""))):

@@ -92,7 +92,7 @@ def today() -> date:
 
 def prose(text: str) -> Markup:
     """A service's message, with its `commands` set as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def link(path: str, **query: object) -> str:

@@ -15,7 +15,7 @@ from anp_runtime.database import Connection, Queries
 sql = Queries(__file__, "imports.sql")
 
 OUTCOMES = ("published", "unchanged", "held", "rejected", "failed", "running", "stuck")
-FIRST_ROWS = 8
+FIRST_ROWS = 4
 
 
 async def history(db: Connection, visit: Visit) -> Facts:

@@ -7,7 +7,7 @@ ORDER BY started_at DESC, first_day DESC, import_id LIMIT $4 OFFSET $5;
 -- name: held
 -- Oldest first, since approving one may let the later ones in.
 SELECT import_id, name, dataset, doubts, rows, judged_at FROM ops.held
-ORDER BY first_day, started_at LIMIT $1 OFFSET $2;
+ORDER BY first_day, dataset LIMIT $1 OFFSET $2;
 
 -- name: revision_state
 SELECT state FROM ops.revisions WHERE revision_id = $1;

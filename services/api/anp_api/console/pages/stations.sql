@@ -8,8 +8,5 @@ SELECT * FROM directory.station_evidence WHERE station_id = $1 ORDER BY seen_on 
 -- name: edits
 SELECT * FROM ops.station_edits WHERE station_id = $1 ORDER BY decided_at DESC;
 
--- name: interim_search
-SELECT * FROM directory.stations WHERE strpos(concat(cnpj, legal_name), $1) > 0 LIMIT $2;
-
--- name: interim_prices
-SELECT * FROM official.observations WHERE station_key = $1;
+-- name: set_for_the_page
+SELECT set_config(name, value, true) FROM unnest($1::text[], $2::text[]) AS settings (name, value);
