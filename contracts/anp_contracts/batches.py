@@ -89,6 +89,28 @@ SCHEMAS: dict[Table, pl.Schema] = {
             "validation": pl.String,
             "accuracy": pl.String,
             "origin": pl.String,
+            # Only from a source that has no stations batch to say where the station was at the time.
+            "address": pl.String,
+            "complement": pl.String,
+        }
+    ),
+    Table.BOUNDARIES: pl.Schema(
+        {"ibge_code": pl.Int32, "outline": pl.String}  # a GeoJSON geometry, in EPSG:4674
+    ),
+    # CNEFE's establishments, in EPSG:4674. No household is ever in a batch.
+    Table.ADDRESSES: pl.Schema(
+        {
+            "ibge_code": pl.Int32,
+            "street_type": pl.String,
+            "street": pl.String,
+            "number": pl.Int32,
+            "kilometre": pl.Float64,
+            "district": pl.String,
+            "cep": pl.String,
+            "latitude": pl.Float64,
+            "longitude": pl.Float64,
+            "level": pl.Int8,  # 1 and 2 are the address itself, 3 an estimate, 4 a block face, 5 and 6 an area
+            "name": pl.String,
         }
     ),
 }

@@ -44,3 +44,12 @@ _BY_TEXT = {fold(text): uf for uf, _, name in _STATES for text in (uf, name)}
 def parse_uf(text: str) -> str | None:
     """The two letters of a state, from those letters or its name, in any case and with or without accents."""
     return _BY_TEXT.get(fold(text))
+
+
+def parse_area(text: str) -> int | None:
+    """IBGE's code of a state (two digits) or a municipality (seven), from that code or from the state's name."""
+    if uf := parse_uf(text):
+        return UF_CODES[uf]
+    code = text.strip()
+    known = code.isascii() and code.isdigit() and len(code) in (2, 7) and int(code[:2]) in UF_CODES.values()
+    return int(code) if known else None

@@ -79,6 +79,7 @@ class Reason(StrEnum):
     DUPLICATE = "duplicate"
     CONFLICTING_DUPLICATE = "conflicting-duplicate"
     BLANK_ROW = "blank-row"
+    NOT_AN_ESTABLISHMENT = "not-an-establishment"
 
 
 class ErrorCode(StrEnum):

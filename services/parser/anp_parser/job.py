@@ -22,6 +22,9 @@ class Limits(Value):
     max_workbook_rows: PositiveInt = 500_000
     max_workbook_columns: PositiveInt = 256
     max_csv_rows: PositiveInt = 2_000_000
+    max_cnefe_bytes: PositiveInt = 1024 * MIB
+    max_cnefe_content_bytes: PositiveInt = 4096 * MIB
+    max_cnefe_rows: PositiveInt = 25_000_000
     worker_memory_bytes: PositiveInt = 1024 * MIB
     worker_deadline_seconds: PositiveFloat = 120
 

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from anp_contracts.messages.directory import DirectoryChanged
 from anp_runtime.database import Queries, lock
 from anp_runtime.work import Context, Work
 
@@ -23,3 +24,4 @@ async def restore(revision_id: UUID, work: Work) -> None:
             sql.restore_claims, revision_id
         ):
             await tx.db.execute(sql.record_change, "directory", {"revision_id": revision_id})
+            tx.emit(DirectoryChanged())

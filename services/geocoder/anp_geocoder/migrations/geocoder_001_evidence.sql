@@ -8,7 +8,7 @@ CREATE TABLE geocoder.stations (
     address jsonb,
     source text,
     concern text,
-    lookup_id uuid
+    lookup_id uuid  -- the answer that it waits for
 );
 CREATE INDEX ON geocoder.stations (concern) WHERE concern IS NOT NULL;
 CREATE INDEX ON geocoder.stations (lookup_id) WHERE lookup_id IS NOT NULL;
@@ -40,7 +40,6 @@ CREATE TABLE geocoder.loaded (
     dataset text PRIMARY KEY,
     kind text NOT NULL,
     revision_id uuid NOT NULL,
-    sha256 text NOT NULL,
     as_of timestamptz NOT NULL,
     ibge_codes integer[] NOT NULL
 );
@@ -50,6 +49,7 @@ CREATE TABLE geocoder.covered (
     kind text NOT NULL,
     ibge_code integer NOT NULL,
     dataset text NOT NULL,
+    streets text[],  -- every name among its stretches, to look for near misses in
     PRIMARY KEY (kind, ibge_code)
 );
 
@@ -65,6 +65,22 @@ CREATE VIEW geocoder.boundaries AS
 SELECT ibge_code, outline FROM geocoder.outlines JOIN geocoder.covered USING (ibge_code, dataset)
 WHERE kind = 'boundaries';
 
+-- `inside` is null if the municipality's boundary is not loaded. For a point outside it, `lead` is the
+-- municipality that it lies in, if the two are neighbours.
+CREATE FUNCTION geocoder.placement(point geometry, own_code integer, margin_m float8)
+RETURNS TABLE (inside boolean, lead integer) LANGUAGE sql STABLE AS $$
+    SELECT test.inside, CASE WHEN NOT test.inside THEN (
+               SELECT min(other.ibge_code) FROM geocoder.boundaries AS other
+               WHERE ST_Intersects(other.outline, point) AND ST_DWithin(other.outline, own.outline, 0.01)
+           ) END
+    FROM (SELECT) AS always
+    LEFT JOIN geocoder.boundaries AS own ON own.ibge_code = own_code
+    CROSS JOIN LATERAL (
+        SELECT ST_Intersects(own.outline, point) OR ST_DWithin(own.outline::geography, point::geography, margin_m)
+        OFFSET 0
+    ) AS test (inside)
+$$;
+
 -- CNEFE's establishments, as parallel arrays for each stretch of a street in one CEP and district.
 CREATE TABLE geocoder.stretches (
     ibge_code integer NOT NULL,
@@ -73,7 +89,7 @@ CREATE TABLE geocoder.stretches (
     street_type text,
     cep text COLLATE "C",
     district text,
-    numbers integer[] NOT NULL,
+    numbers integer[] NOT NULL,  -- 0 for none
     kilometres float8[] NOT NULL,
     latitudes float8[] NOT NULL,
     longitudes float8[] NOT NULL,
@@ -81,7 +97,7 @@ CREATE TABLE geocoder.stretches (
     fuel_names text[] NOT NULL  -- null for an establishment that sells no fuel
 );
 CREATE INDEX ON geocoder.stretches (ibge_code, dataset, street);
-CREATE INDEX ON geocoder.stretches (cep);
+CREATE INDEX ON geocoder.stretches (ibge_code, dataset, cep);
 
 -- The questions to the HTTP provider, with their answers. A miss is an answer too.
 CREATE TABLE geocoder.lookups (

@@ -2,7 +2,10 @@
 
 from anp_parser.layout import Document, Layout
 from anp_parser.layouts import (
+    boundaries,
+    cnefe,
     municipalities,
+    pmqc,
     price_history,
     registries,
     resellers_api,
@@ -16,9 +19,12 @@ LAYOUTS: tuple[Layout, ...] = (
     price_history.PRICE_HISTORY,
     registries.FUEL_REGISTRY,
     registries.LPG_REGISTRY,
+    pmqc.PMQC,
+    cnefe.CNEFE,
 )
 DOCUMENTS: tuple[Document, ...] = (
     resellers_api.API_RUN,
     resellers_api.API_PAGE,
     municipalities.MUNICIPALITIES,
+    boundaries.BOUNDARIES,
 )

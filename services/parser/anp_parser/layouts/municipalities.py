@@ -21,10 +21,10 @@ _UFS = {code: uf for uf, code in UF_CODES.items()}
 def _recognises(value: object) -> bool:
     """IBGE's lists of states and districts have an `id` and a `nome` too."""
     first = value[0] if isinstance(value, list) and value else None
-    return isinstance(first, dict) and "nome" in first and type(_code(str(first.get("id")))) is int
+    return isinstance(first, dict) and "nome" in first and type(parse_code(str(first.get("id")))) is int
 
 
-def _code(text: str) -> int | Reason:
+def parse_code(text: str) -> int | Reason:
     return (
         int(text)
         if re.fullmatch(r"\s*[0-9]{7}\s*", text) and int(text) // 100_000 in _UFS
@@ -36,7 +36,7 @@ def read(values: Iterator[Any], ledger: Ledger) -> Reading:
     records = chain.from_iterable(value if isinstance(value, list) else [value] for value in values)
     sheet = record_sheet(records, {"id": "ibge_code", "nome": "name"}, ledger.job)
     rows = ledger.texts(sheet.whole(ledger), "name")
-    codes, reasons = Judge(_code, pl.Int32)(rows["ibge_code"])
+    codes, reasons = Judge(parse_code, pl.Int32)(rows["ibge_code"])
     rows = ledger.sift(
         sheet, rows.with_columns(codes), reasons, because(pl.col("name").is_null(), Reason.INVALID_VALUE)
     )

@@ -1,0 +1,70 @@
+"""The points that ANP reports, in its resellers API and with its fuel samples."""
+
+import asyncio
+from collections.abc import Mapping
+from datetime import datetime
+
+import polars as pl
+
+from anp_contracts.messages.locations import Quality
+from anp_contracts.messages.rows import Content, Table
+from anp_contracts.vocabulary import Kind
+from anp_geocoder import backlog, candidates
+from anp_geocoder.addresses import RawAddress
+from anp_geocoder.candidates import Candidate, sql
+from anp_geocoder.coordinates import KNOWN_SRIDS, SIRGAS_2000, read_point
+from anp_runtime.frames import read_batch
+from anp_runtime.work import Context
+
+PROVIDERS = {
+    Kind.RESELLERS_API: ("anp-api", "ANP, API de Revendedores"),
+    Kind.PMQC: ("pmqc", "ANP, Programa de Monitoramento da Qualidade dos Combustíveis"),
+}
+_ROWS_AT_ONCE = 5000
+
+
+def _candidates(
+    rows: pl.DataFrame, content: Content, obtained_at: datetime, addresses: Mapping[int, RawAddress]
+) -> list[Candidate]:
+    provider, attribution = PROVIDERS[content.dataset.kind]
+    found = []
+    for row in rows.iter_rows(named=True):
+        srid = (row["srid"] or str(SIRGAS_2000)).upper().removeprefix("EPSG:")
+        point, fault = read_point(row["latitude"], row["longitude"])
+        if srid not in map(str, KNOWN_SRIDS):
+            point, fault = None, "unknown-crs"
+        remarks = (row["accuracy"] and f"accuracy {row['accuracy']}", row["validation"], row["origin"])
+        own_address = {"street": row["address"], "complement": row["complement"], "ibge_code": None}
+        found.append(
+            Candidate(
+                row["station_key"],
+                addresses.get(row["station_key"], own_address),
+                provider,
+                Quality.REPORTED,
+                point,
+                fault,
+                srid,
+                attribution,
+                obtained_at,
+                precision="; ".join(filter(None, remarks)) or None,
+                match="cnpj",
+                source_date=row["source_date"],
+                raw=(row["latitude"], row["longitude"]),
+                origin=(content.dataset.key, content.revision_id),
+            )
+        )
+    return found
+
+
+async def load(context: Context, content: Content) -> None:
+    """Record a revision's points. It need not be current: its evidence stands until it is rolled back."""
+    standing = await context.pool.fetchrow(sql.standing_of, content.revision_id)
+    if standing is None or standing["rolled_back"]:
+        return
+    for batch in content.batches_of(Table.POINTS):
+        for rows in (await read_batch(context.blobs, batch)).iter_slices(_ROWS_AT_ONCE):
+            async with context.transaction() as tx:
+                keys = rows["station_key"].to_list()
+                addresses = dict(map(tuple, await tx.db.fetch(sql.addresses_in, content.revision_id, keys)))
+                found = await asyncio.to_thread(_candidates, rows, content, standing["as_of"], addresses)
+                await backlog.add_touched_by(tx.db, await candidates.add(tx.db, found))

@@ -1,0 +1,176 @@
+"""A person's review of a station's point, which is refused unless its evidence is new and independent."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import date
+from uuid import UUID
+
+from pydantic import TypeAdapter
+
+from anp_contracts.errors import Refused
+from anp_contracts.messages.base import now
+from anp_contracts.messages.locations import Observation, Quality, ReviewLocation, RevokeLocation
+from anp_contracts.text import fold
+from anp_geocoder import backlog
+from anp_geocoder.candidates import Station
+from anp_geocoder.choice import Evidence, choose
+from anp_geocoder.coordinates import KNOWN_SRIDS, NEAR_M, Point, fault_of, metres
+from anp_geocoder.locating import evidence_of, locate, published
+from anp_geocoder.settings import GeocoderSettings
+from anp_runtime.database import Connection, Queries
+
+sql = Queries(__file__, "reviews.sql")
+
+# A source that a person names by one of these is that family's data again.
+_FAMILIES = {
+    **dict.fromkeys(("ANP", "ANP API", "API", "API ANP", "PMQC", "ANP PMQC"), "anp"),
+    **dict.fromkeys(("CNEFE", "IBGE", "IBGE CNEFE"), "cnefe"),
+    **dict.fromkeys(("NOMINATIM", "OSM", "OPENSTREETMAP"), "nominatim"),
+}
+_SAME_POINT_M = 0.2  # what rounding to six decimals can do
+
+
+@dataclass(frozen=True)
+class Witness:
+    """An observation or a candidate, as a review records it. Its point is in EPSG:4326."""
+
+    source: str
+    observed_on: date | None
+    latitude: float
+    longitude: float
+    crs: str | None
+    checksum: str | None
+    candidate_id: UUID | None = None
+
+    @classmethod
+    def of(cls, each: Evidence) -> "Witness":
+        return cls(each.provider, each.source_date, *each.point, None, each.checksum, each.candidate_id)
+
+    @property
+    def point(self) -> Point:
+        return Point(self.latitude, self.longitude)
+
+    @property
+    def family(self) -> str | None:
+        return _FAMILIES.get(fold(self.source))
+
+    def copies(self, other: "Witness") -> bool:
+        """Another name for the source or the CRS does not make a point of the same day a new observation."""
+        return (self.checksum is not None and self.checksum == other.checksum) or (
+            self.observed_on == other.observed_on
+            and metres(self.point, other.point) < _SAME_POINT_M
+            and (fold(self.source) == fold(other.source) or other.candidate_id is not None)
+        )
+
+
+_WITNESSES = TypeAdapter(list[Witness])
+
+
+async def _take(db: Connection, station_id: UUID) -> tuple[Station, list[int]]:
+    keys = await backlog.take_one(db, station_id)
+    if not (stations := await published(db, keys)):
+        raise Refused(f"No published station has the ID {station_id}.")
+    return stations[0], keys
+
+
+def _candidate(candidate_id: UUID, known: Sequence[Evidence]) -> Evidence:
+    found = next((each for each in known if each.candidate_id == candidate_id), None)
+    if found is None:
+        raise Refused(f"This station has no candidate {candidate_id}. See `anp locations show`.")
+    if found.fault or found.withdrawn or found.quality == Quality.APPROXIMATE:
+        why = found.fault or ("withdrawn" if found.withdrawn else found.quality)
+        raise Refused(
+            f"Candidate {candidate_id} cannot serve in a review ({why}). Give an observation instead."
+        )
+    return found
+
+
+async def _observed(db: Connection, observation: Observation) -> Witness:
+    if observation.srid not in KNOWN_SRIDS:
+        raise Refused(f"EPSG:{observation.srid} is not one of {', '.join(map(str, KNOWN_SRIDS))}.")
+    if fault := fault_of(Point(observation.latitude, observation.longitude)):
+        raise Refused(
+            f"Latitude {observation.latitude}, longitude {observation.longitude} is no point in Brazil "
+            f"({fault}). Check their order and their signs."
+        )
+    [point] = await db.fetch(sql.to_wgs84, observation.latitude, observation.longitude, observation.srid)
+    crs = f"EPSG:{observation.srid}"
+    return Witness(observation.source, observation.observed_on, point[0], point[1], crs, observation.sha256)
+
+
+def _check(
+    target: Witness, witnesses: Sequence[Witness], recorded: Sequence[Witness], max_age_days: int | None
+) -> None:
+    for n, witness in enumerate(witnesses):
+        name = f"The evidence from {witness.source!r}"
+        confirmed = [target] if target.candidate_id else []
+        others = [*confirmed, *witnesses[:n], *(() if witness.candidate_id else recorded)]
+        if original := next((other for other in others if witness.copies(other)), None):
+            raise Refused(
+                f"{name} repeats what {original.source!r} gave already: the same checksum, or the same day and "
+                "point. A copy is no corroboration. Give an independent observation."
+            )
+        if witness.family and (witness is target or witness.family == target.family):
+            raise Refused(f"{name} needs independent evidence: it cannot confirm its own provider's point.")
+        age = (now().date() - witness.observed_on).days if witness.observed_on else None
+        if age is not None and age < 0:
+            raise Refused(f"{name} is dated {witness.observed_on}, which lies in the future.")
+        if max_age_days is not None and (age is None or age > max_age_days):
+            raise Refused(
+                f"{name} is {'undated' if age is None else f'{age} days old'}, "
+                f"and ANP_EVIDENCE_MAX_AGE_DAYS allows {max_age_days}. Give newer evidence."
+            )
+        if (apart := metres(witness.point, target.point)) > NEAR_M:
+            raise Refused(f"{name} lies {apart:,.1f} m from the point, and must lie within {NEAR_M} m of it.")
+
+
+async def review(db: Connection, command: ReviewLocation, settings: GeocoderSettings) -> str:
+    station, keys = await _take(db, command.station_id)
+    known = (await evidence_of(db, [station], settings))[station.key]
+    rejections = choose(station.address, known, None).rejections
+    witnesses = []
+    for given in command.evidence:
+        if isinstance(given, Observation):
+            witnesses.append(await _observed(db, given))
+            continue
+        witnesses.append(Witness.of(_candidate(given, known)))
+        if given in rejections and not rejections[given][1]:
+            raise Refused(f"Candidate {given} is rejected ({rejections[given][0]}), so it is no evidence.")
+    target = (
+        Witness.of(_candidate(command.candidate_id, known))
+        if command.candidate_id
+        else next((witness for witness in witnesses if not witness.candidate_id), None)
+    )
+    if target is None:
+        raise Refused("Name the candidate to confirm, or give an observation whose point is to be taken.")
+    standing = _WITNESSES.validate_python(await db.fetchval(sql.standing_evidence, station.key) or [])
+    recorded = [*(Witness.of(each) for each in known if each.latitude is not None), *standing]
+    _check(target, witnesses, recorded, settings.evidence_max_age_days)
+
+    [place] = await db.fetch(sql.placement, *target.point, station.ibge_code, settings.boundary_margin_m)
+    if place["inside"] is False and not place["lead"]:
+        raise Refused(
+            f"The point lies neither in {station.municipality} nor in a municipality next to it. "
+            "If the directory is wrong, correct it first with `anp stations edit`."
+        )
+    await db.execute(
+        sql.record,
+        *(station.key, "reviewed", *target.point, target.candidate_id, list(map(asdict, witnesses))),
+        *(station.address, command.by, command.reason),
+    )
+    await locate(db, keys, settings)
+    answer = f"The location is reviewed, at {target.latitude:.6f}, {target.longitude:.6f}."
+    if place["lead"]:
+        answer += f" It lies in municipality {place['lead']}; the station's own stays {station.municipality}."
+    return answer
+
+
+async def revoke(db: Connection, command: RevokeLocation, settings: GeocoderSettings) -> str:
+    station, keys = await _take(db, command.station_id)
+    if await db.fetchval(sql.last_action, station.key) != "reviewed":
+        raise Refused("This station has no review to revoke.")
+    await db.execute(
+        sql.record, station.key, "revoked", None, None, None, [], None, command.by, command.reason
+    )
+    location = (await locate(db, keys, settings))[station.key].location
+    return f"The review is revoked. The location is now {location.quality if location else Quality.UNKNOWN}."

@@ -1,0 +1,69 @@
+"""Fuel quality monitoring (PMQC), of which only the points where samples were taken are kept."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import timedelta
+from functools import partial
+from statistics import median
+
+import polars as pl
+
+from anp_contracts.messages.rows import Dataset, Table
+from anp_contracts.vocabulary import Kind
+from anp_parser.columns import Judge
+from anp_parser.days import parse_day, refuse_month_first, rows_by_week, tally
+from anp_parser.layout import Layout, Reading
+from anp_parser.ledger import Ledger
+from anp_parser.sheet import Sheet
+from anp_parser.stations import Cnpjs, station_keys
+
+_TEXTS = ("latitude", "longitude", "address", "complement")
+
+
+def read(sheets: Sequence[Sheet], ledger: Ledger) -> Reading:
+    """A sample has a row for each assay and point. All are accepted, and each point is written once."""
+    sheet, today = sheets[0], ledger.job.today
+    cnpjs, keys, days = Cnpjs(sheet), station_keys(), Judge(partial(parse_day, today=today), pl.Date)
+    day_texts, rows_by_day, points = Counter[str](), tally(pl.Series(dtype=pl.Date)), []
+    for rows in sheet.chunks(ledger, "cnpj", "source_date", *_TEXTS):
+        day_texts.update(tally(rows["source_date"]))
+        (cnpj, bad_cnpj), (day, bad_day) = cnpjs(rows), days(rows["source_date"])
+        rows = ledger.texts(ledger.sift(sheet, rows.with_columns(cnpj, day), bad_cnpj, bad_day), *_TEXTS)
+        rows_by_day.update(tally(rows["source_date"]))
+        located = rows.filter(pl.col("latitude").is_not_null() | pl.col("longitude").is_not_null())
+        points.append(located.drop("row").unique(maintain_order=True))
+    refuse_month_first(day_texts, today)
+    ledger.require_rows()
+    found = pl.concat(points).unique(maintain_order=True)
+    ledger.write(Table.POINTS, found.with_columns(station_key=keys(found["cnpj"])[0], srid=pl.lit("4674")))
+    weeks = rows_by_week(rows_by_day)
+    dataset = Dataset(
+        key=f"{Kind.PMQC}/{min(rows_by_day):%Y-%m}..{max(rows_by_day):%Y-%m}",
+        kind=Kind.PMQC,
+        series=Kind.PMQC,
+        first_day=min(weeks),
+        last_day=max(weeks) + timedelta(days=6),
+    )
+    # By the week, so that a month's file can be compared with a year's.
+    return Reading(dataset, weeks.total(), volume=median(weeks.values()))
+
+
+_NOT_KEPT = (
+    "IdNumeric GrupoProduto Produto RazaoSocialPosto Distribuidora Bairro Município Uf RegiaoPolitica Ensaio "
+    "Resultado UnidadeEnsaio Conforme"
+)
+
+PMQC = Layout(
+    title="fuel quality (PMQC) file",
+    headers={
+        "DataColeta": "source_date",
+        "CnpjPosto": "cnpj",
+        "Endereço": "address",
+        "Complemento": "complement",
+        "Latitude": "latitude",
+        "Longitude": "longitude",
+        **{name: name for name in _NOT_KEPT.split()},
+    },
+    essential=("source_date", "cnpj", "latitude", "longitude"),
+    read=read,
+)
