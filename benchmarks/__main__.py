@@ -13,7 +13,7 @@ from contextlib import closing
 import psutil
 
 from anp_cli.stack.home import exclusive
-from benchmarks import api, commands, console, growth, inputs, loading, peers
+from benchmarks import api, commands, console, geocoder, growth, inputs, loading, peers
 from benchmarks.bench import Bench
 
 SECTIONS = {
@@ -27,6 +27,8 @@ SECTIONS = {
         commands.startup,
         commands.export,
         growth.row_limit,
+        geocoder.cnefe_match,
+        geocoder.geocoders,
         growth.large_store,
         api.api,
         console.console,

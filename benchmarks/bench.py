@@ -49,7 +49,9 @@ class Figure:
         def amount(value: float) -> str:
             return f"{value:.{0 if value >= 100 else 2}f}"
 
-        target = f"{'met   ' if self.met else 'MISSED'} at most {self.at_most:g}" if self.at_most else ""
+        target = (
+            f"{'met   ' if self.met else 'MISSED'} at most {round(self.at_most, 2):g}" if self.at_most else ""
+        )
         return f"  {self.work:44} {amount(self.value):>6} {self.unit:5} {target:20} {self.note}".rstrip()
 
 

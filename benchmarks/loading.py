@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 
 from benchmarks import inputs, peers
 from benchmarks.bench import Bench, Import, run_import
@@ -23,7 +24,7 @@ def _beside_peers(bench: Bench, runs: list[Import], paths: list[Path], targets: 
     ours = bench.show_imports(runs)
     for peer, title in peers.PEERS.items():
         loads = [peers.load(bench.stack, peer, paths, runs[0].rows) for _ in range(bench.runs)]
-        whole = sorted(load.command_seconds for load in loads)[len(loads) // 2]
+        whole = median(load.command_seconds for load in loads)
         note = f"; the whole command {whole:.2f} s; {max(load.mib for load in loads):.0f} MiB"
         theirs = bench.show_seconds(title, [load.seconds for load in loads], note=note)
         bench.show(f"  anp's time over that of {peer}", ours / theirs, "x", targets.get(peer))

@@ -59,6 +59,7 @@ def load(stack: Stack, peer: str, paths: list[Path], rows: int) -> Load:
         sys.exit(f"{peer} failed.")
     [(loaded,)] = stack.sql("SELECT count(*) FROM loaded.prices")
     stack.sql("DROP SCHEMA loaded CASCADE")
+    stack.sql("CHECKPOINT")  # Or the next run would pay for this one's writes.
     if loaded != rows:
         sys.exit(f"{peer} loaded {loaded:,} rows of {rows:,}.")
     return Load(float(printed), elapsed, peaks[peer])

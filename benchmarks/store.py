@@ -78,7 +78,7 @@ def discard(home: Path) -> None:
 def large_store(millions: float) -> Iterator[Stack]:
     """A running home with this many million prices. It is built on first use, and again when the schema changes.
 
-    What a benchmark adds to it stays. A million prices take about 0.3 GB, with their source files.
+    What a benchmark adds to it stays. Allow 0.4 GB of disk for a million prices, with their source files.
     """
     schema = inputs.fingerprint(
         path for part in ("runtime/*", "services/*/*") for path in inputs.ROOT.glob(f"{part}/migrations/*.*")
