@@ -17,7 +17,6 @@ import pytest
 
 from anp_cli.generator import Mirror, weekly_listing, weekly_url
 from anp_cli.stack import pids
-from anp_cli.stack.home import is_free
 from anp_contracts.messages.intake import Discover
 from anp_contracts.sources import WEEKLY_LISTING
 from anp_contracts.vocabulary import SERVICES
@@ -28,6 +27,7 @@ from tests.harness import Stack, wait_for
 VISIBLE = "SELECT revision_id, count(*), count(station_id), sum(price_milli) FROM official.prices GROUP BY 1"
 LAST_CHANGE = "SELECT max(change_no) FROM official.changes"
 DECIDED = "SELECT count(*) FROM ops.imports WHERE outcome <> 'running'"
+PROGRESS = f"SELECT extract(epoch FROM clock_timestamp() - max(finished_at)), ({DECIDED}) FROM ops.steps"
 # What doubling would show in, though no public view might.
 TALLIES = """
 SELECT (SELECT count(*) FROM ops.observations) AS stored_prices,
@@ -144,8 +144,9 @@ def test_faults_lose_nothing_and_double_nothing(request, doomed, weeks):
     ahead = plan(wanted, random)
     caused, rounds, caught = Counter(ahead), 0, 0
 
-    def serving():
-        return stack.sql("SELECT 1") and not is_free(stack.home.ports["rabbitmq"])
+    def moving():
+        [(seconds, decided)] = stack.sql(PROGRESS)
+        return decided == len(weeks) or (seconds or 0) < 0.5
 
     try:
         while ahead:
@@ -154,10 +155,11 @@ def test_faults_lose_nothing_and_double_nothing(request, doomed, weeks):
             discover() if rounds % 2 else stack.hand_over(*weeks.values())
             with reading(stack) as seen:
                 while ahead:
-                    # Most faults wait until the servers are back. The rest come in the middle of an outage.
-                    if random.random() < 0.8:
-                        wait_for(despite_outages(serving))
-                    time.sleep(random.expovariate(3))
+                    # Most faults wait until the work moves again, and so meet every stage of it.
+                    # The rest come in the middle of the last one's outage.
+                    if random.random() < 0.7:
+                        wait_for(despite_outages(moving), 180)
+                    time.sleep(random.expovariate(5))
                     # A fault counts only while there is work for it to spoil.
                     if despite_outages(lambda: stack.sql(DECIDED)[0][0])() == len(weeks):
                         break
