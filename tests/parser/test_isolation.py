@@ -52,6 +52,12 @@ async def test_a_worker_killed_from_outside_is_no_fault_of_the_file(worker, tmp_
     assert (await worker.parse(job_for(BOOK, tmp_path))).rows.accepted == 12
 
 
+async def test_a_fault_of_the_machine_is_raised_with_its_cause(worker, tmp_path):
+    job = job_for(BOOK, tmp_path)
+    with pytest.raises(WorkerLost, match="FileNotFoundError"):
+        await worker.parse(job.model_copy(update={"folder": tmp_path / "gone"}))
+
+
 async def test_an_abandoned_job_does_not_answer_the_next(worker, tmp_path):
     await worker.start()
     abandoned = asyncio.create_task(worker.parse(job_for(BOOK, tmp_path)))

@@ -45,9 +45,12 @@ class Judge:
 
 def repeats(rows: pl.DataFrame, key: list[str], values: list[str]) -> pl.DataFrame:
     """`rows` with a `reason`: equal repeats of a key are duplicates, and if any disagree all of them conflict."""
+    disagree = pl.any_horizontal(
+        pl.col(name).min().over(key) != pl.col(name).max().over(key) for name in values
+    )
     return rows.with_columns(
         reason=pl.coalesce(
-            because(pl.struct(values).n_unique().over(key) > 1, Reason.CONFLICTING_DUPLICATE),
+            because(disagree, Reason.CONFLICTING_DUPLICATE),
             because(~pl.struct(key).is_first_distinct(), Reason.DUPLICATE),
         )
     )

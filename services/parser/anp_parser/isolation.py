@@ -10,12 +10,11 @@ from contextlib import suppress
 import psutil
 from pydantic import TypeAdapter
 
-from anp_contracts.errors import BadFile
 from anp_contracts.messages.rows import Content
-from anp_parser.job import MIB, Failure, Job
+from anp_parser.job import MIB, Crash, Failure, Job
 from anp_parser.limits import over_limit
 
-_OUTCOME: TypeAdapter[Content | Failure] = TypeAdapter(Content | Failure)
+_OUTCOME: TypeAdapter[Content | Failure | Crash] = TypeAdapter(Content | Failure | Crash)
 _INHERITED = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "TMPDIR", "HOME")  # no credentials
 # Left to themselves, the allocators of polars and of C keep freed memory for each thread, and there is a thread
 # for each core. That more than doubles what a large file takes.
@@ -38,10 +37,12 @@ class Worker:
 
     def __init__(self) -> None:
         self._process: Process | None = None
+        self._used = False
         self._turn = asyncio.Lock()
 
     async def start(self) -> Process:
         if self._process is None or self._process.returncode is not None:
+            self._used = False
             environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | _TUNING
             self._process = await asyncio.create_subprocess_exec(
                 sys.executable, "-P", "-m", "anp_parser.worker",
@@ -59,16 +60,14 @@ class Worker:
     async def parse(self, job: Job) -> Content | Failure:
         async with self._turn:
             try:
-                return await self._ask(await self.start(), job)
-            except BadFile as error:
-                await self.stop()
-                await self.start()
-                return Failure(code=error.code, message=error.message)
+                return await self._parse(job)
             except BaseException:
                 await self.stop()  # or its late answer would be taken for the next job's
                 raise
 
-    async def _ask(self, process: Process, job: Job) -> Content | Failure:
+    async def _parse(self, job: Job) -> Content | Failure:
+        process = await self.start()
+        used, self._used = self._used, True
         assert process.stdin
         assert process.stdout
         try:
@@ -77,21 +76,31 @@ class Worker:
                 answer = await process.stdout.readline()
                 status = None if answer else await process.wait()
         except TimeoutError:
-            raise over_limit(
-                job.limits, "worker_deadline_seconds", "Reading the file took too many seconds"
-            ) from None
+            return await self._over(job, "worker_deadline_seconds", "Reading the file takes too many seconds")
         if status == -signal.SIGABRT:
+            if (
+                used
+            ):  # what earlier files made it reserve counts toward the cap, and must not decide the outcome
+                return await self._parse(job)
             finding = (
                 "Reading the file takes too many bytes of memory, as when a sheet has a stray cell "
                 "far below or to the right of its table"
             )
-            raise over_limit(job.limits, "worker_memory_bytes", finding)
+            return await self._over(job, "worker_memory_bytes", finding)
         if not answer:
-            raise WorkerLost(
-                f"The parser's worker ended with status {status}; the parser's log has its output."
-            )
-        # An allocator keeps what an unusually large file made it take.
+            raise WorkerLost(f"The parser's worker ended with status {status}.")
+        if isinstance(outcome := _OUTCOME.validate_json(answer), Crash):
+            raise WorkerLost(outcome.traceback)
+        # An allocator keeps some of what an unusually large file made it take.
         if psutil.Process(process.pid).memory_info().rss > _BLOATED_BYTES:
-            await self.stop()
-            await self.start()
-        return _OUTCOME.validate_json(answer)
+            await self._replace()
+        return outcome
+
+    async def _over(self, job: Job, setting: str, finding: str) -> Failure:
+        await self._replace()
+        error = over_limit(job.limits, setting, finding)
+        return Failure(code=error.code, message=error.message)
+
+    async def _replace(self) -> None:
+        await self.stop()
+        await self.start()

@@ -38,6 +38,12 @@ class Job(Value):
     limits: Limits = Limits()
 
 
+class Crash(Value):
+    """A fault of the parser or of the machine, not of the file."""
+
+    traceback: str
+
+
 class Failure(Value):
     code: ErrorCode
     message: str

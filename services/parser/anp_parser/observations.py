@@ -25,6 +25,7 @@ PRODUCT = pl.concat_str("fuel", "unit", separator=CELL)
 
 _KEY = ["station_key", "fuel", "collected_on"]
 _FINGERPRINT = pl.struct(_KEY).hash()
+_COMPARED_AT_ONCE = 40_000
 
 
 def products() -> Judge:
@@ -105,7 +106,8 @@ class Observations:
         outside = day.is_null() if week is None else ~day.is_between(week, week + timedelta(days=6))
         ledger, repeated, purchases = self._ledger, self._repeated(), Judge(_purchase_price, pl.String)
         for rows in self._spool:
-            reasons = rows.select("row").join(repeated, on="row", how="left", maintain_order="left")["reason"]
+            near = repeated.filter(pl.col("row").is_between(rows["row"].first(), rows["row"].last()))
+            reasons = rows.select("row").join(near, on="row", how="left", maintain_order="left")["reason"]
             rows = ledger.sift(self._sheet, rows, because(outside, Reason.OUTSIDE_PERIOD), reasons)
             yield ledger.texts(rows, "brand").with_columns(
                 places.count(rows["place"]), ledger.optional(purchases, rows["purchase_price"])
@@ -116,11 +118,13 @@ class Observations:
         fingerprints = pl.concat(self._fingerprints, rechunk=True)
         self._fingerprints.clear()
         fingerprints.sort(in_place=True)
-        shared = fingerprints[1:].filter(fingerprints[1:] == fingerprints[:-1]).unique().implode()
-        if not len(shared[0]):
-            return pl.DataFrame(schema={"row": pl.UInt32, "reason": REASON})
-        suspects = (
-            rows.select("row", "price_milli", *_KEY).filter(_FINGERPRINT.is_in(shared))
-            for rows in self._spool
-        )
-        return repeats(pl.concat(suspects), _KEY, ["price_milli"]).select("row", "reason").drop_nulls()
+        shared = fingerprints[1:].filter(fingerprints[1:] == fingerprints[:-1]).unique()
+        del fingerprints
+        found = [pl.DataFrame(schema={"row": pl.UInt32, "reason": REASON})]
+        for some in shared.to_frame().iter_slices(_COMPARED_AT_ONCE):
+            suspect = _FINGERPRINT.is_in(some.to_series().implode())
+            suspects = pl.concat(
+                rows.select("row", "price_milli", *_KEY).filter(suspect) for rows in self._spool
+            )
+            found.append(repeats(suspects, _KEY, ["price_milli"]).select("row", "reason").drop_nulls())
+        return pl.concat(found)

@@ -9,6 +9,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from anp_contracts.errors import BadFile
 from anp_contracts.messages.rows import Content
+from anp_contracts.text import mask_cpf
 from anp_contracts.vocabulary import ErrorCode
 from anp_parser.formats.archive import malformed_zip, members_of, unpack_workbook
 from anp_parser.formats.delimited import csv_sheet
@@ -31,9 +32,12 @@ def parse_file(job: Job) -> Content | Failure:
     try:
         return ledger.close(_read(job, ledger))
     except BadFile as error:
-        if error.code is not ErrorCode.NO_ROWS:
-            return Failure(code=error.code, message=error.message)
-        return Failure(code=error.code, message=error.message, rows=ledger.counts(0), reasons=ledger.reasons)
+        failure = Failure(code=error.code, message=mask_cpf(error.message))
+        if (
+            error.code is not ErrorCode.NO_ROWS
+        ):  # the reading stopped part of the way, so counts would mislead
+            return failure
+        return failure.model_copy(update={"rows": ledger.counts(0), "reasons": dict(ledger.reasons)})
 
 
 def _read(job: Job, ledger: Ledger) -> Reading:

@@ -1,5 +1,7 @@
 """A station's CNPJ, names and address, from any source that lists stations."""
 
+from functools import lru_cache
+
 import polars as pl
 
 from anp_contracts.cnpj import parse_cnpj
@@ -14,6 +16,7 @@ from anp_parser.sheet import Sheet
 DESCRIPTION = ("legal_name", "trade_name", "street", "number", "complement", "district", "cep")
 
 _SCIENTIFIC = r"(?i)^\s*\d([.,]\d+)?E\+\d+\s*$"
+_parse_cnpj = lru_cache(maxsize=16_384)(parse_cnpj)  # one week's stations are mostly the last week's
 
 
 class Cnpjs:
@@ -21,7 +24,7 @@ class Cnpjs:
 
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
-        self._judge = Judge(parse_cnpj, pl.String)
+        self._judge = Judge(_parse_cnpj, pl.String)
 
     def __call__(self, rows: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
         """Each row's bare CNPJ, and its reason."""

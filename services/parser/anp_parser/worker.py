@@ -1,11 +1,15 @@
 """The process that reads files: a job a line on standard input, an outcome a line on standard output."""
 
+import gc
 import os
 import resource
+import signal
 import sys
+import traceback
 from contextlib import suppress
 
-from anp_parser.job import Job
+from anp_contracts.text import mask_cpf
+from anp_parser.job import Crash, Job
 from anp_parser.parse import parse_file
 
 
@@ -20,8 +24,12 @@ def main() -> None:
             print(parse_file(job).model_dump_json(), flush=True)
         except MemoryError:
             os.abort()  # as Rust does when it is refused memory
+        except Exception:
+            print(Crash(traceback=mask_cpf(traceback.format_exc()[-4000:])).model_dump_json(), flush=True)
 
 
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the service, which then ends this
+    gc.freeze()  # the collector need not walk the libraries again for each sheet
     main()

@@ -27,7 +27,6 @@ from anp_parser.layout import Layout
 from anp_parser.limits import enforce
 from anp_parser.lines import CELL, numbered
 from anp_parser.sheet import Sheet
-from anp_parser.spool import Spool
 
 
 class _Numbers(dict[float, str]):
@@ -86,10 +85,7 @@ def workbook_sheets(path: Path, layouts: Sequence[Layout], job: Job) -> list[tup
         rows += last_row - (header.row if header else 0)
         enforce(job.limits, "max_workbook_rows", rows, f"With sheet {name!r} the workbook has {{}} rows")
         if header:
-            lines = Spool(job.folder)
-            for chunk in numbered(_lines(cells)):
-                lines.add(chunk)
-            sheets.append((header.layout, Sheet(name, header, lines, job.folder)))
+            sheets.append((header.layout, Sheet(name, header, list(numbered(_lines(cells))), job.folder)))
         else:
             _refuse_lost_table(name, head, layouts)
         del cells  # before the next sheet is loaded

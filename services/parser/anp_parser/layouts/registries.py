@@ -7,6 +7,7 @@ from functools import partial
 import polars as pl
 
 from anp_contracts.messages.rows import Dataset, Table
+from anp_contracts.stations import station_key
 from anp_contracts.vocabulary import Kind, Reason
 from anp_parser.columns import because
 from anp_parser.days import optional_days, refuse_month_first, tally
@@ -16,7 +17,7 @@ from anp_parser.lines import CHUNK_ROWS
 from anp_parser.places import PLACE, Places
 from anp_parser.sheet import Sheet
 from anp_parser.spool import regroup
-from anp_parser.stations import Cnpjs, describe, station_keys
+from anp_parser.stations import Cnpjs, describe
 
 # `ESTRADA DA BATALHA,  371`: the number follows the last comma, unless that is the decimal comma of `KM 80,7`.
 _ADDRESS = r"(?s)^(.*)(?:,\s|,$|(\D),)(.*)$"
@@ -24,7 +25,7 @@ _ADDRESS = r"(?s)^(.*)(?:,\s|,$|(\D),)(.*)$"
 
 def register(sheet: Sheet, ledger: Ledger, *, lpg: bool) -> Iterator[pl.DataFrame]:
     """Write the stations and places, and give the accepted rows a part at a time."""
-    cnpjs, keys, days, places = Cnpjs(sheet), station_keys(), optional_days(ledger.job.today), Places()
+    cnpjs, days, places = Cnpjs(sheet), optional_days(ledger.job.today), Places()
     listed, day_texts = [], Counter[str]()
     for rows in sheet.chunks(ledger, "cnpj", "authorised_on", "authorisation"):
         day_texts.update(tally(rows["authorised_on"]))
@@ -44,7 +45,7 @@ def register(sheet: Sheet, ledger: Ledger, *, lpg: bool) -> Iterator[pl.DataFram
             *(ledger.optional(days, rows[name]) for name in ("authorised_on", "branded_on")),
             places.count(rows.select(PLACE).to_series()),
             cnpj="bare",
-            station_key=keys(rows["bare"])[0],
+            station_key=pl.Series(map(station_key, rows["bare"].to_list()), dtype=pl.Int64),
             lpg=lpg,
             trade_name=pl.lit(""),
             street=pl.coalesce(address[0] + address[1].fill_null(""), "address"),
