@@ -53,7 +53,10 @@ SELECT action, decided_by, reason, gates, decided_at FROM ops.decisions WHERE im
 SELECT letter_id, service, topic, last_error FROM ops.dead_letters WHERE state = 'dead' AND $1 = ANY(import_ids);
 
 -- name: summary_check
-SELECT * FROM ops.summary_check($1) ORDER BY uf, municipality, fuel;
+-- Only a disagreement is reported with its figures, so the others are not sent.
+SELECT uf, municipality, fuel, agrees, CASE WHEN NOT agrees THEN from_stations END AS from_stations,
+       CASE WHEN NOT agrees THEN in_summary END AS in_summary
+FROM ops.summary_check($1) ORDER BY uf, municipality, fuel;
 
 -- name: vanished
 SELECT * FROM ops.vanished_municipalities($1, $2) ORDER BY rows DESC, uf, municipality;

@@ -80,10 +80,17 @@ SELECT station_key, facts ->> 'uf', (facts ->> 'ibge_code')::integer FROM resolv
 
 CREATE VIEW ops.curated AS SELECT station_key, facts FROM resolver.curated;
 
+-- Revisions are chosen before their arrays are opened, and the few unmatched places are found once.
 CREATE VIEW ops.unmatched_places AS
-SELECT uf, municipality, sum(revision_places.rows) AS rows
-FROM ops.revision_places JOIN resolver.places USING (place_no) JOIN ops.revisions USING (revision_id)
-WHERE ibge_code IS NULL AND municipality IS NOT NULL AND state IN ('current', 'held')
+WITH unmatched AS MATERIALIZED (
+    SELECT * FROM resolver.places WHERE ibge_code IS NULL AND municipality IS NOT NULL
+)
+SELECT uf, municipality, sum(rows) AS rows
+FROM (
+    SELECT unnest(place_nos) AS place_no, unnest(place_rows) AS rows FROM resolver.evidence
+    WHERE revision_id IN (SELECT revision_id FROM ops.revisions WHERE state IN ('current', 'held'))
+      AND EXISTS (TABLE unmatched)
+) AS named JOIN unmatched USING (place_no)
 GROUP BY uf, municipality;
 
 -- migrate: rollback
