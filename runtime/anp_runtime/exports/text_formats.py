@@ -30,6 +30,8 @@ class TextFormat:
     opening: bytes = b""
     between: bytes = b""
     closing: bytes = b""
+    rows_at_once: int = 20_000
+    """Fewer for JSON, which takes several times the memory."""
 
 
 def _without_formulas(frame: pl.DataFrame, other_separator: str) -> pl.DataFrame:
@@ -68,10 +70,10 @@ def _features(frame: pl.DataFrame) -> bytes:
 
 def text_format(wanted: Selection, columns: list[str]) -> TextFormat:
     if wanted.format is Format.JSONL:
-        return TextFormat(lambda frame: frame.write_ndjson().encode())
+        return TextFormat(lambda frame: frame.write_ndjson().encode(), rows_at_once=4000)
     if wanted.format is Format.GEOJSON:
         opening = f'{{"type":"FeatureCollection","attribution":{json.dumps(ATTRIBUTION)},"features":[\n'
-        return TextFormat(_features, opening.encode(), b",\n", b"\n]}\n")
+        return TextFormat(_features, opening.encode(), b",\n", b"\n]}\n", rows_at_once=4000)
     if wanted.excel:
         return TextFormat(_excel_csv, codecs.BOM_UTF8 + f"{';'.join(columns)}\r\n".encode())
     return TextFormat(_csv, f"{','.join(columns)}\n".encode())

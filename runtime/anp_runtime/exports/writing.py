@@ -19,14 +19,14 @@ Write = Callable[[bytes], Awaitable[None]]
 
 
 async def _write_text(rows: Rows, form: TextFormat, write: Write) -> None:
-    def encode(chunk: bytes) -> bytes:
-        return form.rows(rows.frame(chunk))
-
     chunk, before = await rows.next_chunk(), b""
     await write(form.opening)
     while chunk:
-        await write(before + await asyncio.to_thread(encode, chunk))
-        chunk, before = await rows.next_chunk(), form.between
+        frame = await asyncio.to_thread(rows.frame, chunk)
+        for part in frame.iter_slices(form.rows_at_once):
+            await write(before + await asyncio.to_thread(form.rows, part))
+            before = form.between
+        chunk = await rows.next_chunk()
     await write(form.closing)
 
 

@@ -51,12 +51,13 @@ RETURNS TABLE (fuel_no smallint, since date) LANGUAGE sql STABLE AS $$
            (SELECT max(day) - days + 1 FROM ops.owners_at(change))
 $$;
 
--- A station as the API shows it, or no row if it is not published.
-CREATE FUNCTION ops.station_card(change bigint, station bigint)
+-- A station with all that the API shows of it, or no row if it is not published.
+CREATE FUNCTION ops.station_detail(change bigint, station bigint)
 RETURNS TABLE (
     station_id uuid, cnpj text, legal_name text, trade_name text, brand text, street text, number text,
     complement text, district text, cep text, municipality text, uf text, ibge_code integer, location json,
-    latest_prices json
+    latest_prices json, simp_code text, authorisation text, authorised_on date, branded_on date, lpg_class text,
+    listed boolean, source text, seen_on date, curated boolean
 ) LANGUAGE sql STABLE AS $$
     SELECT station_id, cnpj, legal_name, trade_name, brand, street, number, complement, district, cep, municipality,
            uf, ibge_code,
@@ -65,22 +66,31 @@ RETURNS TABLE (
                    SELECT quality, latitude, longitude, attribution FROM directory.locations WHERE station_key = station
                ) AS l
            ), '{"quality":"unknown","latitude":null,"longitude":null,"attribution":null}'),
-           array_to_json(ARRAY(SELECT price FROM ops.latest_prices_at(change, station, '-infinity') ORDER BY fuel_no))
+           array_to_json(ARRAY(SELECT price FROM ops.latest_prices_at(change, station, '-infinity') ORDER BY fuel_no)),
+           simp_code, authorisation, authorised_on, branded_on, lpg_class, listed, source, seen_on, curated
     FROM directory.stations WHERE station_key = station
-    OFFSET 0
 $$;
 
--- The stations within some metres of a position, on the ellipsoid.
-CREATE FUNCTION ops.stations_near(lat float8, lon float8, metres float8, qualities text[])
+-- A station as an item of a list.
+CREATE FUNCTION ops.station_card(change bigint, station bigint)
+RETURNS TABLE (
+    station_id uuid, cnpj text, legal_name text, trade_name text, brand text, street text, number text,
+    complement text, district text, cep text, municipality text, uf text, ibge_code integer, location json,
+    latest_prices json
+) LANGUAGE sql STABLE AS $$
+    SELECT station_id, cnpj, legal_name, trade_name, brand, street, number, complement, district, cep, municipality,
+           uf, ibge_code, location, latest_prices
+    FROM ops.station_detail(change, station) OFFSET 0
+$$;
+
+-- The stations in a box that holds a circle. Their distance is on the ellipsoid, and is costly, so it is left to the
+-- caller to test. The box is drawn on a sphere, and needs a margin.
+CREATE FUNCTION ops.stations_around(lat float8, lon float8, metres float8, qualities text[])
 RETURNS TABLE (station_key bigint, distance_m float8) LANGUAGE sql STABLE AS $$
-    SELECT station_key, round(distance * 10) / 10 FROM (
-        SELECT station_key, ST_Distance(point, (SELECT ST_Point(lon, lat, 4326)::geography)) AS distance
-        FROM directory.locations
-        WHERE point && _ST_Expand(ST_Point(lon, lat, 4326)::geography, metres)
-          AND quality = ANY(qualities) AND quality <> 'approximate'
-        OFFSET 0
-    ) AS boxed
-    WHERE distance <= metres
+    SELECT station_key, ceil(ST_Distance(point, (SELECT ST_Point(lon, lat, 4326)::geography)) * 100) / 100
+    FROM directory.locations
+    WHERE point && _ST_Expand(ST_Point(lon, lat, 4326)::geography, metres * 1.01)
+      AND quality = ANY(qualities) AND quality <> 'approximate'
 $$;
 
 -- migrate: rollback

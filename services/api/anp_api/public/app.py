@@ -27,6 +27,8 @@ def create(database_url: str) -> FastAPI:
         exception_handlers=problems.HANDLERS | {NotModified: not_modified},
         responses=problems.RESPONSES | {304: {"description": "Nothing has changed since that ETag."}},
         generate_unique_id_function=lambda route: route.name,
+        # A request's span would hold its address, and so what a person searched for and where they were.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     api.state.connections = Connections(database_url, settings)
     for routes in (stations, prices, revisions, downloads):

@@ -24,13 +24,18 @@ LIMIT $8;
 
 -- name: prices
 -- A revision at a time, the latest period first, and in the order of its index. $2 names a revision to read whole.
--- A price keeps the place of its own row, so the directory cannot narrow a filter on place.
-WITH places AS MATERIALIZED (
-    SELECT place_no FROM ops.places WHERE uf = $6 AND ($7::integer IS NULL OR ibge_code = $7)
+-- A small place would have every revision scanned, so its stations are looked up instead. But a price keeps the place
+-- of its own row, where the directory may never have seen the station. The revision's count for the place shows that.
+WITH place AS MATERIALIZED (
+    SELECT ARRAY(SELECT place_no FROM ops.places WHERE uf = $6 AND ($7::integer IS NULL OR ibge_code = $7)) AS numbers
+), residents AS MATERIALIZED (
+    SELECT CASE WHEN count(*) < 3000 THEN array_agg(DISTINCT station_key ORDER BY station_key) END AS keys
+    FROM (SELECT station_key FROM ops.versions WHERE place_no = ANY((TABLE place)::integer[]) LIMIT 3000) AS few
 )
 SELECT o.*
 FROM (
-    SELECT revision_no, revision_id FROM ops.revisions_to_read($1, $2)
+    SELECT revision_no, revision_id, CASE WHEN revision_id = $8 THEN $9::bigint ELSE 0 END AS first_key
+    FROM ops.revisions_to_read($1, $2)
     WHERE kind IN ('weekly-stations', 'price-history') AND last_day >= $3 AND first_day <= $4
       AND ($8::uuid IS NULL OR (last_day, revision_no) <= (
           SELECT last_day, revision_no FROM official.revisions WHERE revision_id = $8
@@ -38,23 +43,34 @@ FROM (
     ORDER BY last_day DESC, revision_no DESC OFFSET 0
 ) AS r
 CROSS JOIN LATERAL (
+    SELECT CASE WHEN (TABLE residents) IS NOT NULL AND stated.rows = (
+        SELECT count(*) FROM ops.observations
+        WHERE revision_no = r.revision_no AND station_key = ANY((TABLE residents)::bigint[])
+          AND place_no = ANY((TABLE place)::integer[])
+    ) THEN (TABLE residents) END AS keys
+    FROM (
+        SELECT sum(rows) AS rows FROM ops.revision_places
+        WHERE $6::text IS NOT NULL AND revision_id = r.revision_id
+          AND (place_no IN (SELECT unnest(numbers) FROM place)) IS TRUE
+    ) AS stated
+    WHERE ($6 IS NULL OR stated.rows > 0) AND ($2 IS NOT NULL OR EXISTS (
+        SELECT FROM ops.owners_at($1) JOIN official.fuels USING (fuel_no)
+        WHERE revision_no = r.revision_no AND day BETWEEN $3 AND $4 AND fuel = ANY($5) OFFSET 0
+    ))
+    OFFSET 0
+) AS narrowed
+CROSS JOIN LATERAL unnest(coalesce(narrowed.keys, '{0}'), coalesce(narrowed.keys, '{9223372036854775807}')) AS keys (low, high)
+CROSS JOIN LATERAL (
     SELECT cnpj, station_id, fuel, unit, price_milli, raw_price, collected_on, brand, uf, ibge_code, revision_id
     FROM ops.observations AS o
-    WHERE ($2 IS NOT NULL OR EXISTS (
-              SELECT FROM ops.owners_at($1) JOIN official.fuels USING (fuel_no)
-              WHERE revision_no = r.revision_no AND day BETWEEN $3 AND $4 AND fuel = ANY($5) OFFSET 0
-          ))
-      AND ($6::text IS NULL OR EXISTS (
-              SELECT FROM ops.revision_places WHERE revision_id = r.revision_id AND place_no IN (TABLE places) OFFSET 0
-          ))
-      AND revision_no = r.revision_no AND station_key >= CASE WHEN r.revision_id = $8 THEN $9::bigint ELSE 0 END
+    WHERE revision_no = r.revision_no AND station_key BETWEEN greatest(keys.low, r.first_key) AND keys.high
       AND collected_on BETWEEN $3 AND $4
       AND fuel_no = ANY(ARRAY(SELECT fuel_no FROM official.fuels WHERE fuel = ANY($5)))
-      AND ($6 IS NULL OR place_no IN (TABLE places))
+      AND ($6 IS NULL OR place_no IN (SELECT unnest(numbers) FROM place))
       AND ($2 IS NOT NULL OR revision_no = (
-              SELECT revision_no FROM ops.owners_at($1) WHERE (fuel_no, day) = (o.fuel_no, o.collected_on)
-          ))
-      AND (r.revision_id IS DISTINCT FROM $8 OR (station_key, collected_on, fuel) > ($9, $10, $11))
+          SELECT revision_no FROM ops.owners_at($1) WHERE (fuel_no, day) = (o.fuel_no, o.collected_on)
+      ))
+      AND (station_key > r.first_key OR (collected_on, fuel) > ($10, $11))
     ORDER BY station_key, collected_on, fuel LIMIT $12
 ) AS o
 LIMIT $12;

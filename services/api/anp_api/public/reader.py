@@ -31,6 +31,8 @@ READ_ONLY = {"role": "anp_operator", "default_transaction_read_only": "on", "tim
 PLANNED_ONCE = {
     "plan_cache_mode": "force_generic_plan",
     "enable_seqscan": "off",
+    "enable_hashjoin": "off",
+    "enable_mergejoin": "off",
     "max_parallel_workers_per_gather": "0",
 }
 

@@ -1,5 +1,6 @@
 """Finds stations by text, whatever its accents and small mistakes."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from string import ascii_uppercase
@@ -39,7 +40,7 @@ class _Match(NamedTuple):
     """What the index has for one word of the text: the spellings, and the stations by what they earn."""
 
     spellings: set[str]
-    stations: dict[int, set[int]]
+    stations: dict[int, list[int]]
 
 
 def _one_edit_away(word: str) -> list[str]:
@@ -62,24 +63,28 @@ async def _match(db: Connection, word: str, forgiving: bool) -> _Match:
         else:
             score = ONE_EDIT if spelling in edits else ALIKE
         match.spellings.add(spelling)
-        match.stations.setdefault(score + IN_NAME * in_name, set()).update(keys)
+        match.stations.setdefault(score + IN_NAME * in_name, []).extend(keys)
     return match
 
 
 def _ranked(matches: list[_Match], among: set[int] | None, after: Rank) -> Iterator[tuple[int, int]]:
     """The score and key of each station that has every word, best first. Sets do the work, not loops."""
-    by_score: dict[int, set[int] | None] = {0: among}
-    for match in sorted(matches, key=lambda match: sum(map(len, match.stations.values()))):
-        earlier, by_score, scored = by_score, {}, set[int]()
+    matches = sorted(matches, key=lambda match: sum(map(len, match.stations.values())))
+    by_score = {0: set[int]().union(*matches[0].stations.values())}
+    if among is not None:
+        by_score[0] &= among
+    for match in matches:
+        earlier, by_score = by_score, defaultdict(set)
+        unscored = set[int]().union(*earlier.values())
         for earned, keys in sorted(match.stations.items(), reverse=True):
+            found = unscored.intersection(keys)
+            unscored -= found
             for score, group in earlier.items():
-                found = (keys if group is None else group & keys) - scored
-                by_score[score + earned] = found | (by_score.get(score + earned) or set())
-                scored |= found
+                by_score[score + earned] |= group & found
     for score in sorted(by_score, reverse=True):
         if score <= after.score:
             last = after.station_key if score == after.score else 0
-            yield from ((score, key) for key in sorted(by_score[score] or ()) if key > last)
+            yield from ((score, key) for key in sorted(by_score[score]) if key > last)
 
 
 def _still_has(station: Any, matches: list[_Match]) -> bool:
@@ -103,7 +108,8 @@ async def find_stations(
     Mistakes are allowed for only if the text as typed finds nothing. `ibge_code` needs its `uf`.
     """
     after = after or Rank()
-    if not isinstance(cnpj := parse_cnpj(text), Reason) and len(text.strip()) > 7:
+    # A house number can pass for a CNPJ that lost its zeros.
+    if len(text.strip()) > 5 and not isinstance(cnpj := parse_cnpj(text), Reason):
         return [Hit(after, row) for row in await db.fetch(sql.stations, [station_key(cnpj)], uf, ibge_code)]
     words = list(dict.fromkeys(search_words(text)))[:MOST_WORDS]
     among = set(await db.fetchval(sql.in_place, uf, ibge_code)) if uf else None

@@ -9,7 +9,7 @@ WHERE word = ANY(ARRAY(
     UNION
     SELECT word FROM ops.postings
     WHERE $3 <> '{}' AND length($1) > 5 AND word BETWEEN left($1, 2) AND left($1, 2) || '['
-      AND abs(length(word) - length($1)) < 3 AND similarity(word, $1) >= 0.4
+      AND abs(length(word) - length($1)) < 3 AND similarity(word, $1) >= 0.35
 ));
 
 -- name: in_place

@@ -151,7 +151,7 @@ CREATE TABLE publisher.owners (
     until_change bigint
 );
 CREATE UNIQUE INDEX ON publisher.owners (fuel_no, day) INCLUDE (revision_no) WHERE until_change IS NULL;
-CREATE INDEX ON publisher.owners (day);
+CREATE INDEX ON publisher.owners (day, fuel_no);
 CREATE INDEX ON publisher.owners (revision_no);
 
 -- The week's own workbook, else the CSV with the most rows, then the longer period, then the later one.
