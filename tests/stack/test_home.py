@@ -173,3 +173,9 @@ def test_a_command_that_cannot_work_says_what_to_do(tmp_path, args, words):
     assert done.returncode
     assert words in done.stderr
     assert not (tmp_path / "home").exists()
+
+
+def test_a_folder_that_the_servers_cannot_run_from_is_refused_before_the_download(tmp_path):
+    env = clean_env(ANP_HOME=str(tmp_path / "home"), ANP_PROGRAMS=str(tmp_path / "my programs"))
+    assert "Set ANP_PROGRAMS" in run_anp(env, "up", "--offline").stderr
+    assert list(tmp_path.iterdir()) == []

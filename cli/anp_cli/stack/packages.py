@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -31,6 +32,11 @@ async def _install(specs: Sequence[str], prefix: Path) -> None:
 def installed(name: str = "servers", specs: Sequence[str] = SERVERS) -> Path:
     """The folder that holds these packages. The first call downloads them."""
     prefix = _shelf() / name
+    if re.search(r"[^\w@+=:,./-]", str(prefix)):
+        raise AnpError(
+            f"RabbitMQ's scripts cannot run from {prefix}. "
+            "Set ANP_PROGRAMS to a folder with no spaces or shell characters in its path."
+        )
     receipt, wanted = prefix / "installed.txt", "\n".join(specs)
     if receipt.exists() and receipt.read_text() == wanted:
         return prefix
