@@ -87,6 +87,7 @@ def test_a_numeric_cell_is_its_shortest_decimal_and_a_text_cell_is_as_written():
     [
         ({"number": "1.591", "cep": "01310100"}, {"number": "1591", "cep": "01310100"}, {}),
         ({"number": "2.36", "cep": "0"}, {"number": "2360", "cep": None}, {"cep": 1}),
+        ({"number": "19" + "0" * 21}, {"number": None}, {"number": 1}),
         ({"number": "KM82,9", "cep": ""}, {"number": "KM82,9", "cep": None}, {}),
         (
             {"number": "0.041666667", "street": "#REF!"},
@@ -139,6 +140,12 @@ def test_without_a_period_the_rows_must_tell_the_week():
 
     assert parse(untitled(some_rows())).content.dataset.key == "weekly-stations/2025-06-08"
     assert failure(untitled(some_rows() + some_rows(week=date(2025, 6, 15)))).code == "ambiguous-dataset"
+
+
+def test_a_period_that_names_no_real_days_is_passed_over():
+    sheets = station_sheets(some_rows())
+    sheets[SHEET][5] = ["PERÍODO: 31/12/9999 A 31/12/9999"]
+    assert parse(workbook(sheets)).content.dataset.key == "weekly-stations/2025-06-08"
 
 
 def test_a_period_of_several_weeks_fails():

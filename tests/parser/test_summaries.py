@@ -65,6 +65,12 @@ def test_bad_rows_are_quarantined_and_bad_statistics_are_null(sheets):
     assert (parsed.content.nulled, parsed.summaries["deviation"].null_count()) == ({"variation": 1}, 1)
 
 
+def test_month_first_dates_in_one_sheet_fail_the_file(sheets):
+    for row in sheets["CAPITAIS"][10:]:
+        row[:2] = "6/8/2025", "6/14/2025"
+    assert failure(workbook(sheets)).code == "ambiguous-dates"
+
+
 def test_a_summary_fetched_on_its_friday_is_not_in_the_future(sheets):
     assert parse(workbook(sheets), today=date(2025, 6, 13)).content.rows.quarantined == 0
     assert failure(workbook(sheets), today=date(2025, 6, 7)).reasons.keys() == {"future-date"}

@@ -62,6 +62,6 @@ def describe(rows: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
     return ledger.void(
         rows,
         cep=~pl.col("cep").str.contains(r"^(0[1-9]|[1-9][0-9])[0-9]{6}$"),
-        # What is left of a number such as 1:00 that a spreadsheet took for a time of day.
-        number=pl.col("number").str.contains(r"^0[.,][0-9]{4,}$"),
+        # What is left of a number that a spreadsheet took for a time of day (1:00) or for a power of ten (19 E 21).
+        number=pl.col("number").str.contains(r"^(0[.,][0-9]{4,}|[0-9]{12,})$"),
     )

@@ -15,6 +15,7 @@ from anp_parser.observations import ESSENTIAL, Observations
 from anp_parser.sheet import Sheet
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{2,4}")
+_NO_SURVEY = date(2200, 1, 1)
 
 
 def weekly_dataset(kind: Kind, week: date) -> Dataset:
@@ -29,7 +30,11 @@ def _stated_week(sheet: Sheet, today: date) -> date | None:
     for row, title in enumerate(sheet.header.titles, 1):
         if not label_key(title).startswith("PERIODO"):
             continue
-        days = [day for text in _DAY.findall(title) if (day := read_day(text, today)) and day >= FIRST_SURVEY]
+        days = [
+            day
+            for text in _DAY.findall(title)
+            if (day := read_day(text, today)) and FIRST_SURVEY <= day < _NO_SURVEY
+        ]
         if len(days) != 2:
             continue
         first, last = days

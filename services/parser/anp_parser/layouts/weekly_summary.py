@@ -84,9 +84,10 @@ def _statistic(text: str) -> float | Reason | None:
     return value if 0 <= value < 10**6 else Reason.INVALID_VALUE
 
 
-def _judge(scope: Scope, sheet: Sheet, rows: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
+def _judge(scope: Scope, sheet: Sheet, ledger: Ledger) -> pl.DataFrame:
     """The rows that are sound by themselves, typed."""
-    today = ledger.job.today
+    rows, today = sheet.whole(ledger), ledger.job.today
+    refuse_month_first(tally(rows["first_day"]) + tally(rows["last_day"]), today)
     prices = Judge(parse_price, pl.Int32)
     verdicts = [
         products()(rows.select(PRODUCT).to_series()),
@@ -121,10 +122,7 @@ def _judge(scope: Scope, sheet: Sheet, rows: pl.DataFrame, ledger: Ledger) -> pl
 
 def read(sheets: Sequence[Sheet], ledger: Ledger) -> Reading:
     by_scope = _by_scope(sheets)
-    raw = {scope: sheet.whole(ledger) for scope, sheet in by_scope.items()}
-    ends = pl.concat(rows[name] for rows in raw.values() for name in ("first_day", "last_day"))
-    refuse_month_first(tally(ends), ledger.job.today)
-    sound = {scope: _judge(scope, by_scope[scope], rows, ledger) for scope, rows in raw.items()}
+    sound = {scope: _judge(scope, sheet, ledger) for scope, sheet in by_scope.items()}
     ledger.require_rows()
     middle = pl.col("first_day") + (pl.col("last_day") - pl.col("first_day")) / 2
     days = sum((tally(rows.select(middle).to_series()) for rows in sound.values()), Counter[date]())
