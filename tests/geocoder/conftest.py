@@ -63,7 +63,7 @@ class Atlas:
     def ask(self, command):
         self.stack.send(command)
         self.stack.settle()
-        [step] = self.stack.sql("SELECT * FROM ops.steps WHERE message_id = $1", command.message_id)
+        step, *_ = self.stack.sql("SELECT * FROM ops.steps WHERE message_id = $1", command.message_id)
         if step["refused"]:
             raise Refused(step["answer"])
         return step["answer"]

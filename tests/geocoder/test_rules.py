@@ -95,7 +95,9 @@ def test_a_street_with_a_slip_is_found_and_its_neighbours_are_not():
 
 
 def door(number, north_m, name=None, km=None, level=1, kind="RUA", cep="50000100", district="CENTRO"):
-    return Stretch(kind, cep, district, [number], [km], [-8 + north_m / 110_600], [-35], [level], [name])
+    return Stretch(
+        "SOL", kind, cep, district, [number], [km], [-8 + north_m / 110_600], [-35], [level], [name]
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,7 +127,7 @@ def door(number, north_m, name=None, km=None, level=1, kind="RUA", cep="50000100
 )
 def test_the_best_door_of_a_street_is_matched(number, doors, expected):
     address = standardise(raw("RUA DO SOL", number, cep="50000100", district="Centro"))
-    found = match(address, ["POSTO JATOBÁ LTDA"], doors, exact=True)
+    found = match(address, ["POSTO JATOBÁ LTDA"], doors)
     assert (found.how, found.quality, round((found.point.latitude + 8) * 110_600)) == expected
 
 

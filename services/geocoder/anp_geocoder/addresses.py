@@ -33,8 +33,10 @@ _ROMAN = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _NUMERALS = (
     {fold(enderecobr.numero_por_extenso(n)): n for n in (*range(1, 20), *range(20, 101, 10))}
     | {text: n for n in range(2, 40) if len(text := "X" * (n // 10) + _ROMAN[n % 10]) > 1}
-    | {"PRIMEIRO": 1, "CATORZE": 14, "QUATORZE": 14}
+    | {"1O": 1, "PRIMEIRO": 1, "CATORZE": 14, "QUATORZE": 14}
 )
+_TOKEN = re.compile(r"1O\b|[A-Z]+|[0-9]+")
+_DIGITS = re.compile("[0-9]+")
 _KILOMETRE = re.compile(r"(?<![A-Z])KM[\s.:-]*(\d{1,4})(?:[.,](\d{1,3})|\s*\+\s*(\d{1,3}))?", re.ASCII)
 # Some states put a letter before or after their own two: ERS-130, MGC-259.
 _HIGHWAY = re.compile(rf"\bE?(BR|{'|'.join(UF_CODES)})[CT]? ?(\d{{2,3}})\b")
@@ -58,8 +60,8 @@ class Address(NamedTuple):
 
 @lru_cache(2**14)
 def street_of(text: str) -> Street:
-    text = fold(enderecobr.padronizar_logradouros(_KILOMETRE.split(text.upper())[0]))
-    tokens = re.findall(r"[A-Z]+|\d+", re.sub(r"\b1O\b", "1", text))
+    tokens = _TOKEN.findall(enderecobr.padronizar_logradouros(_KILOMETRE.split(text.upper())[0]))
+    text = " ".join(tokens)
     kind = tokens[0].replace("RODOVIARIA", "RODOVIA") if len(tokens) > 1 and tokens[0] in _TYPES else None
     # Streets in planned cities have codes that look like a state's highways: RUA SC 12.
     if (highway := _HIGHWAY.search(text)) and (highway[1] == "BR" or kind in (None, "RODOVIA", "ESTRADA")):
@@ -77,7 +79,7 @@ def street_of(text: str) -> Street:
 
 @lru_cache(2**14)
 def district_of(text: str) -> str:
-    return " ".join(word for word in fold(enderecobr.padronizar_bairros(text)).split() if word not in LINKS)
+    return " ".join(word for word in _TOKEN.findall(enderecobr.padronizar_bairros(text)) if word not in LINKS)
 
 
 def _street_and_number(raw: RawAddress) -> tuple[str, str]:
@@ -101,7 +103,7 @@ def standardise(raw: RawAddress) -> Address:
     house = _HOUSE.match(number)
     return Address(
         street_of(street),
-        (int(re.sub(r"\D", "", house[1])) or None) if house else None,
+        (int("".join(_DIGITS.findall(house[1]))) or None) if house else None,
         kilometre,
         district_of(raw.get("district") or "") or None,
         raw.get("cep"),
@@ -117,7 +119,7 @@ def _same_word(one: str, other: str, last: bool) -> bool:
 
 def same_street(one: str, other: str) -> bool:
     """Whether two names differ only by abbreviations, slips, a title or a middle name. Numbers must be equal."""
-    if re.findall(r"\d+", one) != re.findall(r"\d+", other):
+    if _DIGITS.findall(one) != _DIGITS.findall(other):
         return False
     if one.replace(" ", "") == other.replace(" ", ""):
         return True

@@ -8,7 +8,7 @@ from anp_contracts.messages.locations import Quality
 from anp_geocoder.addresses import standardise
 from anp_geocoder.candidates import Candidate, Station
 from anp_geocoder.coordinates import SIRGAS_2000, Point, fault_of
-from anp_geocoder.matching import Match, Stretch, match, similar_streets
+from anp_geocoder.matching import Match, Stretch, is_anchored, match, similar_streets
 from anp_runtime.database import Connection, Queries
 
 sql = Queries(__file__, "cnefe.sql")
@@ -23,8 +23,8 @@ Key = tuple[int, str]
 async def _stretches(db: Connection, wanted: Iterable[Key]) -> dict[Key, list[Stretch]]:
     found = defaultdict(list)
     if keys := set(wanted):
-        for code, street, *stretch in await db.fetch(sql.stretches, *zip(*keys, strict=True)):
-            found[code, street].append(Stretch(*stretch))
+        for row in await db.fetch(sql.stretches, *zip(*keys, strict=True)):
+            found[row[0], row[1]].append(Stretch._make(row[1:]))
     return dict(found)
 
 
@@ -34,19 +34,23 @@ async def find(db: Connection, stations: Sequence[Station]) -> list[Candidate]:
     asked = [(s, s.ibge_code or 0, standardise(s.address)) for s in stations if s.ibge_code in sources]
     keys = {(code, address.street.name) for _, code, address in asked if address.street.name}
     streets = await _stretches(db, keys)
-    missed = keys - streets.keys()
-    known = dict(map(tuple, await db.fetch(sql.street_names, {code for code, _ in missed})))
+    unsure = {
+        (code, address.street.name)
+        for _, code, address in asked
+        if not is_anchored(address, streets.get((code, address.street.name), ()))
+    }
+    known = dict(map(tuple, await db.fetch(sql.street_names, {code for code, _ in unsure})))
     alike = {
         (code, name): [(code, other) for other in similar_streets(name, known.get(code, ()))]
-        for code, name in missed
+        for code, name in unsure
     }
     streets |= await _stretches(db, (key for others in alike.values() for key in others))
 
     matches, by_cep = [], []
     for station, code, address in asked:
         key = (code, address.street.name)
-        if stretches := [each for other in alike.get(key, [key]) for each in streets.get(other, ())]:
-            matches.append((station, match(address, station.names, stretches, exact=key not in alike)))
+        if stretches := [each for other in (key, *alike.get(key, ())) for each in streets.get(other, ())]:
+            matches.append((station, match(address, station.names, stretches)))
         elif address.cep:
             by_cep.append((station, code, address.cep))
     if by_cep:

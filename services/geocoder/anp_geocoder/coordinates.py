@@ -25,7 +25,12 @@ _MAINLAND = (
     (-31.6, -50.4), (-33.5, -52.3), (-34.1, -53.4),
 )
 # fmt: on
-_EDGES = tuple(pairwise(_MAINLAND))
+_EDGES_BY_DEGREE = {
+    degree: [
+        (a, b) for a, b in pairwise(_MAINLAND) if min(a[0], b[0]) < degree + 1 and max(a[0], b[0]) >= degree
+    ]
+    for degree in range(-35, 6)
+}
 _SEXAGESIMAL = re.compile(r"([-+]?)(\d{1,3}):(\d\d):(\d\d(?:\.\d+)?)")
 
 
@@ -50,7 +55,7 @@ def in_brazil(latitude: float, longitude: float) -> bool:
         return True
     crossings = sum(
         longitude < x1 + (latitude - y1) * (x2 - x1) / (y2 - y1)
-        for (y1, x1), (y2, x2) in _EDGES
+        for (y1, x1), (y2, x2) in _EDGES_BY_DEGREE.get(math.floor(latitude), ())
         if (y1 > latitude) != (y2 > latitude)
     )
     return crossings % 2 == 1

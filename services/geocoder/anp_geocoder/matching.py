@@ -1,19 +1,20 @@
 """Which establishment of a street is the station. Pure: an address and stretches in, a match out."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from math import inf
 from typing import NamedTuple
 
+import enderecobr
 from rapidfuzz import fuzz, process
 
 from anp_contracts.messages.locations import Quality
-from anp_contracts.text import fold
 from anp_geocoder.addresses import LINKS, Address, same_street, words
 from anp_geocoder.coordinates import NEAR_M, Point, metres
 
-# House numbers mostly count metres. Where they count plots, 30 of them are 15 plots a side.
-NEAR_NUMBERS = 30
-_NEIGHBOURHOOD_M = 1500
+# House numbers mostly count metres. Where they count plots, 24 of them are 12 plots a side.
+NEAR_NUMBERS = 24
+_NEXT_STRETCH_M = 600
 
 # Both `re` and polars read these. A POSTO may also be a clinic, a police post or a workshop.
 SELLS_FUEL = (
@@ -31,9 +32,14 @@ _COMMON = LINKS | words(
 )
 
 
+_WORD = re.compile("[A-Z]{3,}")
+_ANCHOR = 2
+
+
 class Stretch(NamedTuple):
     """A row of `geocoder.stretches`."""
 
+    street: str
     street_type: str | None
     cep: str | None
     district: str | None
@@ -44,15 +50,28 @@ class Stretch(NamedTuple):
     levels: list[int | None]
     fuel_names: list[str | None]
 
+    def point(self, index: int) -> Point:
+        return Point(self.latitudes[index], self.longitudes[index])
+
+
+class Fit(NamedTuple):
+    """How well a stretch suits an address, apart from its doors."""
+
+    locality: int
+    """From `_ANCHOR` up, the district or the street's own CEP agrees. 1 is only the CEP's area."""
+    exact: bool
+    """It has the address's very street name and type."""
+
 
 class Door(NamedTuple):
-    number: int
-    kilometre: float | None
+    fit: Fit
     point: Point
     level: int | None
-    fuel_name: str | None
-    agreement: int
-    """How many of its CEP and district are the station's."""
+    numbers_off: float
+    kilometres_off: float
+    """How far its number and its kilometre are from the address's. Infinite if either has none."""
+    sells_fuel: bool
+    named: bool
 
 
 class Match(NamedTuple):
@@ -63,98 +82,107 @@ class Match(NamedTuple):
 
 
 def similar_streets(name: str, known: Sequence[str]) -> list[str]:
-    closest = process.extract(name, known, scorer=fuzz.ratio, score_cutoff=65, limit=5)
-    return [other for other, _, _ in closest if same_street(name, other)]
+    closest = process.extract(name, known, scorer=fuzz.ratio, score_cutoff=70, limit=5)
+    return [other for other, _, _ in closest if other != name and same_street(name, other)]
 
 
-def _own_words(name: str) -> set[str]:
-    return set(re.findall(r"[A-Z]{3,}", fold(name))) - _COMMON
+def _locality(address: Address, stretch: Stretch) -> int:
+    locality = _ANCHOR if address.district and address.district == stretch.district else 0
+    if (cep := address.cep) and stretch.cep and cep[:5] == stretch.cep[:5]:
+        # A CEP that ends in 000 may be a whole town's.
+        locality += _ANCHOR if cep == stretch.cep and cep[5:] != "000" else 1
+    return locality
 
 
-def _doors(stretch: Stretch, agreement: int, wanted: Callable[[int, str | None], object]) -> Iterator[Door]:
-    for n, number in enumerate(stretch.numbers):
-        if wanted(number, name := stretch.fuel_names[n]):
-            point = Point(stretch.latitudes[n], stretch.longitudes[n])
-            yield Door(number, stretch.kilometres[n], point, stretch.levels[n], name, agreement)
+def is_anchored(address: Address, stretches: Sequence[Stretch]) -> bool:
+    """Whether one of these is surely the address's street, so that no other spelling need be tried."""
+    return any(_locality(address, stretch) >= _ANCHOR for stretch in stretches)
 
 
-def match(address: Address, names: Sequence[str], stretches: Sequence[Stretch], exact: bool) -> Match:
-    """`stretches` are those with the street's name if `exact`, or else with names like it."""
-    number, kilometre, (kind, street) = address.number, address.kilometre, address.street
-    of_kind = [stretch for stretch in stretches if stretch.street_type == kind]
-    exact = exact and bool(of_kind or kind is None)
-    ranked = [
-        (each, (each.cep == (address.cep or "")) + (each.district == (address.district or "")))
-        for each in of_kind or stretches
+def _is_named(fuel_name: str, names: Sequence[str], street: str) -> bool:
+    """Whether each word that sets this fuel seller apart is in one of the station's names."""
+    own = set(_WORD.findall(fuel_name)) - _COMMON - set(street.split())
+    return bool(own) and any(own.issubset(_WORD.findall(enderecobr.normalizar(name))) for name in names)
+
+
+def _doors(address: Address, names: Sequence[str], stretch: Stretch, fit: Fit) -> Iterator[Door]:
+    """Those that sell fuel, or have a number near the address's."""
+    near = (
+        range(max(1, address.number - NEAR_NUMBERS), address.number + NEAR_NUMBERS + 1)
+        if address.number
+        else ()
+    )
+    for n, name in enumerate(stretch.fuel_names):
+        if name or stretch.numbers[n] in near:
+            named = name is not None and _is_named(name, names, stretch.street)
+            yield Door(
+                fit, stretch.point(n), stretch.levels[n], *_off(address, stretch, n), bool(name), named
+            )
+
+
+def _off(address: Address, stretch: Stretch, n: int) -> tuple[float, float]:
+    number, kilometre = stretch.numbers[n], stretch.kilometres[n]
+    return (
+        abs(number - address.number) if number and address.number else inf,
+        inf if kilometre is None or address.kilometre is None else abs(kilometre - address.kilometre),
+    )
+
+
+def match(address: Address, names: Sequence[str], stretches: Sequence[Stretch]) -> Match:
+    """`stretches` have the address's street name, or names like it."""
+    kind, street = address.street
+    fits = [
+        (
+            stretch,
+            Fit(
+                _locality(address, stretch), stretch.street == street and kind in (stretch.street_type, None)
+            ),
+        )
+        for stretch in stretches
     ]
-    best = max(agreement for _, agreement in ranked)
-    home = [stretch for stretch, agreement in ranked if agreement == best]
-
-    def in_reach(other: int) -> bool:
-        return bool(number and other and abs(other - number) <= NEAR_NUMBERS)
-
-    def by_kilometre(door: Door) -> float | None:
-        return None if kilometre is None or door.kilometre is None else abs(door.kilometre - kilometre)
-
-    def named(door: Door) -> bool:
-        theirs = _own_words(door.fuel_name or "") - set(street.split())
-        return bool(theirs) and any(theirs <= _own_words(name) for name in names)
+    best = max(fit for _, fit in fits)
+    home = [stretch for stretch, fit in fits if fit == best]
+    rivalled = not best.exact and any(fit.exact and fit.locality for _, fit in fits)
 
     def plausible(door: Door) -> bool:
         """A town may have many streets of one name, so a door must lie where the CEP and district point."""
-        if (by_kilometre(door) or 0) > 1:
+        if 1 < door.kilometres_off < inf:
             return False
-        if door.agreement == best:
-            return bool(best or exact or door.fuel_name)
-        starts = (Point(stretch.latitudes[0], stretch.longitudes[0]) for stretch in home)
-        return named(door) or any(metres(door.point, start) < _NEIGHBOURHOOD_M for start in starts)
+        if door.named or (door.sells_fuel and door.numbers_off == 0):
+            return True
+        # Along a highway, numbers start again in each settlement, and some are kilometres.
+        if not door.sells_fuel and (rivalled or kind == "RODOVIA" or door.fit.exact < best.exact):
+            return False
+        close = (metres(door.point, stretch.point(0)) < _NEXT_STRETCH_M for stretch in home)
+        if best.locality >= _ANCHOR:
+            return door.fit == best or any(close)
+        # Some other district's street of that name is all that was found, unless there was no district to go by.
+        return (door.sells_fuel or not address.district) and all(close)
 
-    doors = [
-        door
-        for stretch, agreement in ranked
-        for door in _doors(stretch, agreement, lambda other, fuel_name: fuel_name or in_reach(other))
-        if plausible(door)
-    ]
-    # Along a highway, numbers start again in each settlement, and some are kilometres.
-    numbered = [door for door in doors if in_reach(door.number) and (kind != "RODOVIA" or door.fuel_name)]
-    rungs: dict[str, Callable[[], list[Door]]] = {
-        "number": lambda: [door for door in numbered if door.number == number],
+    doors = [door for each in fits for door in _doors(address, names, *each) if plausible(door)]
+    rungs = {
+        "number": (door for door in doors if door.numbers_off == 0),
         # A chain may have two stations on one avenue, so its name does not outweigh a number far off.
-        "name": lambda: [
-            door for door in doors if named(door) and (in_reach(door.number) or not (number and door.number))
-        ],
-        "kilometre": lambda: [door for door in doors if door.fuel_name and _within(by_kilometre(door), 0.3)],
-        "near-number": lambda: numbered,
+        "name": (door for door in doors if door.named and not NEAR_NUMBERS < door.numbers_off < inf),
+        "kilometre": (door for door in doors if door.sells_fuel and door.kilometres_off <= 0.1),
+        "near-number": (door for door in doors if door.numbers_off <= NEAR_NUMBERS),
     }
     for how, rung in rungs.items():
-        if found := rung():
-            return _best_of(
-                how, found, lambda door: (named(door), door.agreement, bool(door.fuel_name)), number or 0
-            )
-
-    rest = [door for stretch in home for door in _doors(stretch, best, lambda *_: True)]
-    door = min(
-        rest,
-        key=lambda door: (
-            1e9 if (apart := by_kilometre(door)) is None else apart,
-            abs(door.number - number) if number and door.number else 1e9,
-            not door.fuel_name,
-            door.point,
-        ),
+        if found := list(rung):
+            return _best_of(how, found)
+    *_, n, nearest = min(
+        (*_off(address, stretch, n)[::-1], not name, stretch.latitudes[n], index, n, stretch)
+        for index, stretch in enumerate(home)
+        for n, name in enumerate(stretch.fuel_names)
     )
-    return Match("street", Quality.APPROXIMATE, door.point, door.level)
+    return Match("street", Quality.APPROXIMATE, nearest.point(n), nearest.levels[n])
 
 
-def _within(amount: float | None, limit: float) -> bool:
-    return amount is not None and amount <= limit
-
-
-def _best_of(how: str, doors: list[Door], merit: Callable[[Door], tuple[int, ...]], number: int) -> Match:
-    if len(doors) > 1:
-        top = max(map(merit, doors))
-        doors = [door for door in doors if merit(door) == top]
-    first = min(doors, key=lambda door: (abs(door.number - number), door.level or 9, door.point))
-    if any(metres(first.point, door.point) > NEAR_M for door in doors):
+def _best_of(how: str, doors: list[Door]) -> Match:
+    top = max((door.named, door.sells_fuel, door.fit) for door in doors)
+    doors = [door for door in doors if (door.named, door.sells_fuel, door.fit) == top]
+    first = min(doors, key=lambda door: (door.numbers_off, door.level or 9, door.point))
+    if any(metres(first.point, door.point) > NEAR_M for door in doors if door is not first):
         return Match("ambiguous", Quality.APPROXIMATE, first.point, first.level)
     measured = first.level in (1, 2)
     return Match(how, Quality.ADDRESS if measured else Quality.APPROXIMATE, first.point, first.level)
