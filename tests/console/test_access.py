@@ -20,6 +20,7 @@ from anp_runtime.database import create_pool
 from anp_runtime.settings import ServiceSettings
 from anp_runtime.work import Context
 from tests.console.person import NAME, form_of, sign_in, submit, text
+from tests.harness import clean_env, run_anp
 
 PASSWORD = "três palavras soltas"
 SIGN_IN = "/console/sign-in"
@@ -73,8 +74,16 @@ def test_no_page_shows_or_acts_without_sign_in(replica, path):
     assert acted.status_code == 405 or acted.headers["location"] == shown.headers["location"]
 
 
-def test_with_no_password_set_nobody_can_sign_in_and_the_page_says_why(replica):
-    client = replica(password="")
+def test_a_trace_address_without_its_placeholder_is_refused_plainly():
+    done = run_anp(clean_env(ANP_TRACE_URL="http://localhost/trace"), "run", "api")
+    assert "ANP_TRACE_URL" in done.stderr
+    assert "{trace_id}" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("password", ["", " \n"])
+def test_with_no_password_set_nobody_can_sign_in_and_the_page_says_why(replica, password):
+    client = replica(password)
     assert "ANP_CONSOLE_PASSWORD" in text(client.get(SIGN_IN))
     assert client.post(SIGN_IN, data={"name": NAME, "password": ""}).status_code == 503
     assert client.get("/console/").headers["location"].startswith(SIGN_IN)

@@ -11,6 +11,7 @@ from anp_api.console.app import PAGES
 from anp_api.console.charts import Axis, Lines, Plan
 from anp_api.console.templating import price, prose
 from anp_cli import generator as g
+from anp_cli.generator.pmqc import pmqc_csv
 from anp_contracts.cnpj import format_cnpj
 from anp_contracts.stations import station_id
 from tests.console.person import html, text, visitor
@@ -135,7 +136,23 @@ def test_a_station_is_found_by_name_or_cnpj_and_shows_its_prices(stack, person):
     assert f"R$ {float(latest.price):.2f} {latest.day}" in text(page, "[aria-label='Latest prices']")
 
 
-def test_another_replica_takes_the_session_and_links_the_trace(stack, person):
+def test_candidates_are_drawn_to_scale_and_a_far_one_gets_a_plan_of_its_own(stack, person):
+    station = replace(STATIONS[0], latitude=-10.0, longitude=-50.0)
+    feed(stack, g.api_page([g.api_record(station)]))
+    feed(stack, pmqc_csv([replace(station, latitude=-10.001)], date(2010, 3, 2)))
+    feed(stack, pmqc_csv([replace(station, latitude=-9.0)], date(2010, 5, 4)))
+    stack.settle()
+    page = person.get(f"/stations/{station_id(station.cnpj)}")
+
+    assert {node.text() for node in html(page).css(".inset td.num")} == {"0 m", "111 m", "110.6 km"}
+    close, far = html(page).css(".plan")
+    ring = float(close.css_first(".reach").attributes["r"])
+    south = sorted(float(pin.attributes["cy"]) - 50 for pin in close.css(".pin circle"))
+    assert south == pytest.approx([0, ring * 110.6 / 150], abs=0.05)
+    assert len(far.css(".pin")) == 3
+
+
+def test_a_new_process_takes_the_session_and_links_the_trace(stack, person):
     imported = feed(stack, g.station_workbook(g.survey(STATIONS[:3], week(0))))
     with (
         stack.configured("api", ANP_TRACE_URL="https://traces.invalid/x?q={a}&id={trace_id}"),
@@ -160,8 +177,8 @@ def test_a_price_line_breaks_where_the_station_was_not_surveyed():
 
 
 def test_a_plan_has_north_up_and_one_scale():
-    plan = Plan.reaching(420)
-    assert (plan.at(420, 0), plan.at(210, math.pi / 2), plan.length(150)) == ((50, 8), (71, 50), 15)
+    plan = Plan.reaching(400)
+    assert (plan.at(400, 0), plan.at(200, math.pi / 2), plan.length(150)) == ((50, 10), (70, 50), 15)
 
 
 def test_prices_are_exact_and_commands_are_set_as_code():

@@ -25,6 +25,9 @@ from anp_runtime.work import Context
 SECTIONS = (overview, imports, revisions, dead_letters, stations, locations, municipalities)
 PAGES = [page for section in SECTIONS for page in section.PAGES]
 
+# A wrong setting stops `anp run api` here with a plain message, and not in the server with a traceback.
+ConsoleSettings()
+
 
 def create(context: Context) -> ASGIApp:
     console = Console(context, ConsoleSettings())

@@ -67,7 +67,7 @@ class Plan:
 
     @classmethod
     def reaching(cls, metres: float) -> "Plan":
-        return cls(max(metres, 170) / 42)
+        return cls(max(metres, 170) / 40)
 
     def length(self, metres: float) -> float:
         return round(metres / self.metres_per_unit, 2)

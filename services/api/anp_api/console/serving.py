@@ -25,6 +25,7 @@ from anp_api.console.templating import environment
 from anp_contracts.errors import AnpError, Refused
 from anp_runtime.database import CONNECTION_ERRORS, Queries, connect
 from anp_runtime.operator import ask
+from anp_runtime.topology import BROKER_ERRORS
 from anp_runtime.work import Context
 
 sql = Queries(__file__)
@@ -32,6 +33,7 @@ sql = Queries(__file__)
 LARGEST_FORM = 64 * 1024
 LONGEST_NAME = 80
 ANSWER_SECONDS = 15
+CUT_OFF = "The database or the broker went away. See under Activity whether the command was carried out."
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
@@ -114,7 +116,7 @@ class Console:
             elif not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
                 status, fault = 422, f"Give your name, as plain text of at most {LONGEST_NAME} characters."
             # A password that is copied from a terminal often brings a space along.
-            elif not same_text(form.get("password", "").strip(), self._password.strip()):
+            elif not same_text(form.get("password", "").strip(), self._password):
                 self._guesses.record(address)
                 status, fault = 403, "That password is wrong."
             else:
@@ -180,6 +182,8 @@ class Console:
                     answers.append(await ask(db, settings.broker_url, command, ANSWER_SECONDS))
                 except AnpError as error:
                     faults.append(error)
+                except (*BROKER_ERRORS, *CONNECTION_ERRORS):
+                    faults.append(AnpError(CUT_OFF))
         finally:
             await db.close()
         if faults:

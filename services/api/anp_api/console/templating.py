@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from anp_api.console.access import ROOT
+from anp_api.public.reader import RELEASE
 from anp_contracts.cnpj import format_cnpj
 from anp_contracts.places import UF_NAMES
 
@@ -49,7 +50,7 @@ def count(value: int, noun: str, plural: str = "") -> str:
 def change(value: float | None, before: float | None) -> str:
     if value is None or not before:
         return NOTHING
-    return f"{value / before - 1:+.1%}".replace("-", "\N{MINUS SIGN}")
+    return f"{value / before - 1:+z.1%}".replace("-", "\N{MINUS SIGN}")
 
 
 def price(milli: int | None) -> str:
@@ -113,6 +114,12 @@ def environment(trace_url: str | None) -> Environment:
     filters = (label, number, count, change, price, duration, distance, moment, ago, prose, format_cnpj)
     templates.filters.update({each.__name__: each for each in filters})
     templates.globals.update(
-        link=link, today=today, trace_url=trace_url, ROOT=ROOT, UF_NAMES=UF_NAMES, HTTPStatus=HTTPStatus
+        link=link,
+        RELEASE=RELEASE,
+        today=today,
+        trace_url=trace_url,
+        ROOT=ROOT,
+        UF_NAMES=UF_NAMES,
+        HTTPStatus=HTTPStatus,
     )
     return templates

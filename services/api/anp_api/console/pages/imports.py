@@ -57,7 +57,7 @@ async def _against_earlier(db: Connection, report: reports.Report) -> Facts:
     return {
         "bars": bars,
         "axis": Axis.around(0, max((bar["volume"] for bar in bars), default=0)),
-        "least": other["volume"] * (1 - gates["most_shrinkage_percent"] / 100) if other and gates else None,
+        "least": other["volume"] * (100 - gates["most_shrinkage_percent"]) / 100 if other and gates else None,
         "other": other,
         "fuels": fuels,
     }

@@ -30,7 +30,7 @@ WITH own AS (
                     (SELECT point FROM own WHERE point IS NOT NULL ORDER BY number LIMIT 1)) AS point
 )
 SELECT number, candidate_id, provider, quality, latitude, longitude, rejection, chosen, raw_latitude, raw_longitude,
-       crs, precision, match, source_date, obtained_at, attribution,
+       crs, precision, match, source_date, obtained_at,
        (SELECT name FROM directory.municipalities WHERE ibge_code = lead_ibge_code) AS lies_in,
        ST_Distance(centre.point, own.point) AS metres, coalesce(ST_Azimuth(centre.point, own.point), 0) AS azimuth
 FROM own, centre ORDER BY number;

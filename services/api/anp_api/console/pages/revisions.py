@@ -8,8 +8,8 @@ from anp_runtime.database import Connection, Queries
 sql = Queries(__file__, "revisions.sql")
 
 STATES = ("current", "superseded", "held", "rejected", "rolled-back")
-LARGEST_COMPARISON = 100_000
-"""Rows of a file. Comparing a semester of prices takes seconds, which is work for the CLI."""
+LARGEST_COMPARISON = 30_000
+"""Prices in a file, which a week stays under. Comparing a semester takes seconds, and is left to the CLI."""
 
 
 async def history(db: Connection, visit: Visit) -> Facts:
@@ -21,7 +21,7 @@ async def history(db: Connection, visit: Visit) -> Facts:
 async def one(db: Connection, visit: Visit) -> Facts:
     it = found(await db.fetchrow(sql.revision, visit.path["revision_id"]), "revision")
     changes = None
-    if it["replaces"] and it["largest"] <= LARGEST_COMPARISON:
+    if it["replaces"] and (it["kind"] != Kind.PRICE_HISTORY or it["largest"] <= LARGEST_COMPARISON):
         changes = await db.fetch(sql.changes, it["replaces"], it["revision_id"], PAGE_ROWS)
     return {
         "it": it,
