@@ -96,7 +96,7 @@ def _written_month_first(texts: Mapping[str, int], today: date, week: date | Non
     for_month_first = sum(texts[text] for text in only_swapped)
     if for_day_first and for_day_first >= for_month_first:
         return None
-    if len(only_swapped) > 1 or for_month_first * 2 > sum(texts.values()):
+    if len(only_swapped) > 1 or (only_swapped and for_month_first * 2 >= sum(texts.values())):
         return only_swapped[0]
     if _one_survey(swapped.values(), as_read.values()):
         return max(swapped, key=lambda text: swapped[text] != as_read.get(text))
