@@ -22,6 +22,8 @@ from anp_runtime.work import AlreadyHandled, Context, Work
 
 sql = Queries(__file__)
 
+OUTAGES = (asyncpg.CannotConnectNowError, asyncpg.AdminShutdownError, asyncpg.TooManyConnectionsError)
+"""No message causes these, even if the database is back by the time that it is asked."""
 OUTAGE_PAUSE_SECONDS = 1
 
 Handler = Callable[[Any, Work], Awaitable[None]]
@@ -84,7 +86,7 @@ class Deliveries:
             with span(message.topic, parent, **labels):
                 await self._handle(message)
         except Exception as error:
-            if await database_is_down(self.context.pool):
+            if isinstance(error, OUTAGES) or await database_is_down(self.context.pool):
                 # An outage is no fault of the message, so it spends no attempt. Nor does it wait in hand,
                 # where the broker would time it out and count a crash.
                 await self.broker.publish(

@@ -115,7 +115,7 @@ class Service:
             health = Health(context, broker, url)
             app.router.routes.extend(health.routes())
             if self.web:
-                app.mount("", self.web(context))
+                app.router.default = self.web(context)
             for resource in self.resources:
                 await stack.enter_async_context(resource(context))
 
