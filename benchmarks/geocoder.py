@@ -23,7 +23,7 @@ from benchmarks.bench import Bench, run_import
 from tests.harness import Stack
 
 PROVIDER = "https://nominatim.example"
-PROVIDER_SECONDS = 0.25
+PROVIDER_SECONDS = 0.5
 STATIONS = """
 SELECT station_key, cnpj, ibge_code, uf, coalesce(trade_name, '') AS trade_name, coalesce(street, '') AS street,
        coalesce(number, '') AS number, coalesce(complement, '') AS complement,
@@ -104,7 +104,7 @@ def cnefe_match(bench: Bench) -> None:
 
 def geocoders(bench: Bench) -> None:
     """One geocoder and three, on a slow provider, with the quota out of the way."""
-    stack, count, answered = bench.stack, 240 if bench.quick else 600, []
+    stack, count, answered = bench.stack, 120 if bench.quick else 480, []
 
     def answer(_request: g.Request) -> bytes:
         time.sleep(PROVIDER_SECONDS)
@@ -124,8 +124,11 @@ def geocoders(bench: Bench) -> None:
             for number in (3, 1):
                 stack.scale(geocoder=number)
                 mirror.requests.clear()
+                answered.clear()
                 stack.import_files(registry)
-                stack.settle(600)
+                # Watching the stack settle would take CPU from the provider, which runs in this process.
+                stack.wait_for(lambda: len(answered) > count * 0.95, 600)
+                stack.settle()
                 took[number] = answered[-1] - mirror.requests[0].at
                 bench.show(f"replicas: {number}", took[number], "s", note=f"{len(mirror.requests)} requests")
                 stack.wipe()

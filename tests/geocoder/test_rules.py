@@ -82,6 +82,10 @@ def test_an_address_is_standardised(given, expected):
         (raw("RUA PEDRO LESSA", "30"), raw("RUA PAULO LESSA", "30"), False),
         (raw("RUA SETE DE ABRIL", "30"), raw("RUA DEZESSETE DE ABRIL", "30"), False),
         (raw("RUA A", "30"), raw("RUA B", "30"), False),
+        (raw("RUA DO PORTO (CJ NOVO)", "S/N"), raw("RUA DO PORTO", "30"), True),
+        (raw("RUA DO PORTO", "30"), raw("RUA DO PORTO VELHO", "30"), True),
+        (raw("RUA DO PORTO", "S/N"), raw("RUA DO PORTO VELHO", "S/N"), False),
+        (raw("RUA DO PORTO", "45577"), raw("RUA DO PORTO", "46307"), True),
         (raw("RODOVIA BR 116", "KM 12"), raw("RODOVIA BR 116", "S/N", "KM 40"), False),
     ],
 )

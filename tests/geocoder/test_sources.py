@@ -31,7 +31,8 @@ def test_a_household_is_in_no_batch_even_with_a_bad_value():
 
 def test_cnefe_saved_by_a_spreadsheet_gives_the_same_addresses():
     original = cnefe_csv([SHOP, replace(SHOP, number=0, kilometre=82.5)])
-    resaved = original.replace(b".", b",").replace(b";05001000;", b";5001000;")
+    resaved = original.replace(b".", b",").replace(b";05001000;", b";5.001.000;")
+    resaved = resaved.replace(b";2611606;", b";2611606,0;").replace(b";12;", b";12,0;")
     assert outcome(resaved).addresses.rows() == outcome(original).addresses.rows()
     assert outcome(original).addresses.select("number", "kilometre", "cep").rows() == [
         (12, None, "05001000"),

@@ -16,7 +16,7 @@ from anp_cli.session import blocking, database
 from anp_contracts.errors import AnpError
 from anp_contracts.messages.intake import FetchFiles
 from anp_contracts.messages.locations import Observation, ReviewLocation, RevokeLocation
-from anp_contracts.places import UF_CODES, parse_area, parse_uf
+from anp_contracts.places import UF_CODES, parse_area
 from anp_contracts.sources import cnefe_prefix
 from anp_contracts.text import fold
 from anp_contracts.vocabulary import Kind
@@ -29,7 +29,10 @@ app = typer.Typer()
 
 def degrees(text: str) -> float:
     """With a decimal point or comma."""
-    return float(text.replace(",", ".").replace("−", "-"))
+    try:
+        return float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not in decimal degrees, such as -8.0631") from None
 
 
 StationArgument = Annotated[str, typer.Argument(metavar="STATION", help="Its CNPJ or ID.")]
@@ -41,23 +44,18 @@ async def _areas(db: Connection, text: str) -> list[int]:
     """IBGE's codes for the country, a state or a municipality."""
     if fold(text) in ("BR", "BRASIL", "BRAZIL"):
         return list(UF_CODES.values())
-    code = parse_area(text)
-    if code in UF_CODES.values():
-        return [code]
-    name, _, state = text.rpartition("/") if "/" in text else (text, "", "")
-    found = [
-        row
-        for row in await db.fetch(sql.municipalities)
-        if row["ibge_code"] == code
-        or (fold(row["name"]) == fold(name) and (not state or row["uf"] == parse_uf(state)))
-    ]
+    code, wanted = parse_area(text), fold(text)
+    found = {uf: number for uf, number in UF_CODES.items() if number == code}
+    for each, name, uf in await db.fetch(sql.municipalities):
+        if each == code or wanted in (fold(name), fold(f"{name} {uf}")):
+            found[f"{name}/{uf}"] = each
     if len(found) > 1:
-        raise AnpError(f"Say which {text}: " + ", ".join("{name}/{uf}".format(**row) for row in found) + ".")
+        raise AnpError(f"Say which {text}: {', '.join(found)}.")
     if not found:
         raise AnpError(
-            f"{text!r} is no file, municipality or state. Write it as Recife/PE, 2611606, PE or BR."
+            f"No file, municipality or state is called {text!r}. Write Recife/PE, 2611606, PE or BR."
         )
-    return [found[0]["ibge_code"]]
+    return list(found.values())
 
 
 @app.command()

@@ -41,6 +41,8 @@ _KILOMETRE = re.compile(r"(?<![A-Z])KM[\s.:-]*(\d{1,4})(?:[.,](\d{1,3})|\s*\+\s*
 # Some states put a letter before or after their own two: ERS-130, MGC-259.
 _HIGHWAY = re.compile(rf"\bE?(BR|{'|'.join(UF_CODES)})[CT]? ?(\d{{2,3}})\b")
 _LAST_PART = re.compile(r"(.*?\S)\s*,\s*(?:N[O°º.]*\s*)?(\d[^,]*|S[./ ]*N[^,]*|)(?:,.*)?", re.DOTALL)
+# In ANP's workbooks, a number such as 12-10 has become that day of the current year.
+_DATE_SERIALS = range(44_000, 50_000)
 _HOUSE = re.compile(r"\s*(?:N[O°º.]*\s*)?(\d{1,2}[.-]\d{2,3}(?!\d)|\d{1,6})", re.ASCII)
 
 
@@ -58,9 +60,14 @@ class Address(NamedTuple):
     cep: str | None
 
 
+def _street_alone(text: str) -> str:
+    """Without abbreviations, a kilometre, or the remark in brackets that the post office adds to a name."""
+    return str(enderecobr.padronizar_logradouros(_KILOMETRE.split(text.upper())[0].partition(" (")[0]))
+
+
 @lru_cache(2**14)
 def street_of(text: str) -> Street:
-    tokens = _TOKEN.findall(enderecobr.padronizar_logradouros(_KILOMETRE.split(text.upper())[0]))
+    tokens = _TOKEN.findall(_street_alone(text))
     text = " ".join(tokens)
     kind = tokens[0].replace("RODOVIARIA", "RODOVIA") if len(tokens) > 1 and tokens[0] in _TYPES else None
     # Streets in planned cities have codes that look like a state's highways: RUA SC 12.
@@ -90,8 +97,7 @@ def _street_and_number(raw: RawAddress) -> tuple[str, str]:
 
 
 def spelled_out(raw: RawAddress) -> str:
-    """The street alone, without abbreviations."""
-    return str(enderecobr.padronizar_logradouros(_KILOMETRE.split(_street_and_number(raw)[0])[0]))
+    return _street_alone(_street_and_number(raw)[0])
 
 
 def standardise(raw: RawAddress) -> Address:
@@ -100,10 +106,10 @@ def standardise(raw: RawAddress) -> Address:
     if km := _KILOMETRE.search(f"{number}|{raw.get('street')}|{raw.get('complement')}".upper()):
         kilometre = float(f"{km[1]}.{km[2] or 0}") + int(km[3] or 0) / 1000
     # Bauru numbers its houses by block, as 23-39, which the census writes as 2339.
-    house = _HOUSE.match(number)
+    house = int("".join(_DIGITS.findall(found[1]))) if (found := _HOUSE.match(number)) else 0
     return Address(
         street_of(street),
-        (int("".join(_DIGITS.findall(house[1]))) or None) if house else None,
+        house if house and house not in _DATE_SERIALS else None,
         kilometre,
         district_of(raw.get("district") or "") or None,
         raw.get("cep"),
@@ -140,8 +146,10 @@ def same_door(one: RawAddress, other: RawAddress) -> bool:
     if one == other:
         return True
     a, b = standardise(one), standardise(other)
+    short, long = sorted((a.street.name, b.street.name), key=len)
+    lengthened = a.number is not None and a.number == b.number and long.startswith(f"{short} ")
     return (
-        (not a.street.name or not b.street.name or same_street(a.street.name, b.street.name))
+        (not short or lengthened or same_street(short, long))
         and (a.number is None or b.number is None or a.number == b.number)
         and (a.kilometre is None or b.kilometre is None or abs(a.kilometre - b.kilometre) < 1)
     )

@@ -17,7 +17,7 @@ from anp_runtime.outbox import Transaction
 
 sql = Queries(__file__, "backlog.sql")
 
-BATCH_STATIONS = 1000
+BATCH_STATIONS = 500
 MOST_MESSAGES = 50
 PENDING = Gauge(
     "anp_geocoding_pending", "Stations to locate, and questions that the provider has yet to answer."
@@ -50,6 +50,7 @@ async def add_municipalities(db: Connection, codes: Collection[int], with_candid
 
 async def adopt(db: Connection, settings: GeocoderSettings) -> None:
     """Locate every station again if the settings that decide locations are not those of last time."""
+    await db.execute(sql.end_rests)
     deciding = {"geocoder_municipalities", "boundary_margin_m", "shared_point_stations"}
     current = settings.model_dump(mode="json", include=deciding) | {"provider": settings.provider}
     if await db.fetchval(sql.configure, current):

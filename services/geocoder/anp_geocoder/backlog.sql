@@ -88,6 +88,10 @@ INSERT INTO geocoder.configuration (settings) VALUES ($1)
 ON CONFLICT (single) DO UPDATE SET settings = $1 WHERE configuration.settings <> $1
 RETURNING true;
 
+-- name: end_rests
+-- A restart is how an operator applies a mended key or certificate, so failed questions need not rest any longer.
+UPDATE geocoder.lookups SET due_at = now() WHERE due_at > now() + interval '10 minutes' AND last_error IS NOT NULL;
+
 -- name: drop_other_lookups
 -- The stations ask again for what the new settings still need.
 DELETE FROM geocoder.lookups WHERE due_at IS NOT NULL AND (attempts = 0 OR provider_url IS DISTINCT FROM $1);

@@ -39,9 +39,12 @@ SELECT candidate_id FROM added UNION SELECT candidate_id FROM vouched;
 
 -- name: addresses_in
 -- Where a revision says that its stations are.
-SELECT station_key, geocoder.address(street, number, complement, district, cep, ibge_code) AS address
-FROM ops.sightings JOIN ops.versions USING (station_key, digest)
-WHERE revision_id = $1 AND station_key = ANY($2);
+SELECT station_key, (
+           SELECT geocoder.address(street, number, complement, district, cep, ibge_code) FROM ops.versions
+           WHERE (station_key, digest) = (s.station_key, s.digest)
+       )
+FROM ops.sightings AS s
+WHERE revision_id = $1 AND (station_key IN (SELECT unnest($2::bigint[]))) IS TRUE;  -- IS TRUE keeps it a hashed filter
 
 -- name: standing_of
 SELECT as_of, rolled_back FROM ops.revisions WHERE revision_id = $1;

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -72,7 +73,7 @@ def fault_of(point: Point) -> str | None:
 
 def _degrees(text: str) -> float:
     """ANP writes a decimal point or comma, or its own `-08:09:27,378`."""
-    text = text.replace(",", ".").replace("−", "-")
+    text = unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-")
     if parts := _SEXAGESIMAL.fullmatch(text):
         return float(f"{parts[1]}1") * (int(parts[2]) + int(parts[3]) / 60 + float(parts[4]) / 3600)
     try:

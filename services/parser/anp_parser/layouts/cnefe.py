@@ -26,7 +26,17 @@ _KILOMETRE = r"(?i)^\s*(KM|QUILOMETRO|KILOMETRO)\s*$"
 
 def _number(field: str) -> pl.Expr:
     """IBGE writes a decimal point, and a Brazilian spreadsheet writes it back as a comma."""
-    return pl.col(field).str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
+    return (
+        pl.col(field)
+        .str.strip_chars()
+        .str.replace_many([",", "−"], [".", "-"])
+        .cast(pl.Float64, strict=False)
+    )
+
+
+def _whole(text: pl.Expr) -> pl.Expr:
+    """Digits, without the `.0` or the marks between thousands that a spreadsheet adds."""
+    return text.str.replace(r"[.,]0$", "").str.replace_all(r"[-., ]([0-9]{3})", "${1}")
 
 
 def _establishments(sheet: Sheet, ledger: Ledger) -> Iterator[pl.DataFrame]:
@@ -34,7 +44,7 @@ def _establishments(sheet: Sheet, ledger: Ledger) -> Iterator[pl.DataFrame]:
     dwelling = species.is_in([float(code) for code in _DWELLINGS]).fill_null(False)
     kept = [field for field in CNEFE.headers.values() if field not in CNEFE.headers]
     for rows in sheet.chunks(ledger, *kept, skip=(Reason.NOT_AN_ESTABLISHMENT, dwelling)):
-        code, unknown_place = codes(rows["ibge_code"])
+        code, unknown_place = codes(rows.select(_whole(pl.col("ibge_code"))).to_series())
         sound = pl.all_horizontal(
             species.is_in([float(code) for code in _ESTABLISHMENTS]),
             _number("latitude").is_between(-90, 90),
@@ -47,11 +57,12 @@ def _establishments(sheet: Sheet, ledger: Ledger) -> Iterator[pl.DataFrame]:
 
 
 def _address(rows: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
+    rows = rows.with_columns(_whole(pl.col("number", "cep")))
     rows = ledger.void(
         rows,
         number=pl.col("number").is_not_null() & ~_number("number").is_between(0, 10**8).fill_null(False),
         level=pl.col("level").is_not_null() & ~_number("level").is_between(1, 6).fill_null(False),
-        cep=~pl.col("cep").str.contains(r"^[0-9]{4,5}-?[0-9]{3}([.,]0)?$"),
+        cep=~pl.col("cep").str.contains("^[0-9]{7,8}$"),
     )
     # On a highway, the kilometre stands in place of the number, or among the complements.
     by_kilometre = pl.col("modifier").str.contains(_KILOMETRE).fill_null(False)
@@ -62,7 +73,7 @@ def _address(rows: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
         _number("latitude"),
         _number("longitude"),
         _number("level"),
-        pl.col("cep").str.replace_all(r"[.,]0$|-", "").str.zfill(8),
+        pl.col("cep").str.zfill(8),
         pl.col("name").str.replace_all(CPF_PATTERN, CPF_MASK),
         street=pl.concat_str("title", "street", separator=" ", ignore_nulls=True),
         number=pl.when(~by_kilometre & (_number("number") > 0)).then(_number("number")),
@@ -78,7 +89,7 @@ def _address(rows: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
 
 def read(sheets: Sequence[Sheet], ledger: Ledger) -> Reading:
     accepted, codes = 0, set[int]()
-    for rows in regroup(_establishments(sheets[0], ledger), BATCH_ROWS // 2):
+    for rows in regroup(_establishments(sheets[0], ledger), BATCH_ROWS // 4):
         ledger.write(Table.ADDRESSES, rows)
         accepted += len(rows)
         codes.update(rows["ibge_code"].unique())
