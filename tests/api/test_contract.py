@@ -103,6 +103,7 @@ def test_a_wrong_request_gets_a_problem_that_names_the_cause(api, path, asked, s
 
 def test_an_unknown_route_and_a_write_get_problems_too(api):
     api.problem(404, "/nothing")
+    api.problem(404, "/no%0Athing")
     refused = api.http.post("/stations")
     assert (refused.status_code, refused.headers["content-type"]) == (405, "application/problem+json")
 
@@ -111,7 +112,7 @@ def test_the_documentation_loads_nothing_from_another_host(session_stack):
     with httpx.Client(base_url=session_stack.api_url, trust_env=False) as http:
         addresses = re.findall(r'(?:src|href)="([^"]+)"', http.get("/docs").text)
         assert len(addresses) == 3
-        assert all(address.startswith(f"{session_stack.api_url}/") for address in addresses)
+        assert all(address.startswith("swagger/") for address in addresses)
         assert [http.get(address).status_code for address in addresses] == [200] * 3
         assert http.get("/").headers["location"] == http.get("/console").headers["location"] == "/console/"
 

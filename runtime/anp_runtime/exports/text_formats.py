@@ -1,9 +1,11 @@
 """Frames as CSV, JSON Lines and GeoJSON."""
 
 import codecs
+import io
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
@@ -34,6 +36,11 @@ class TextFormat:
     """Fewer for JSON, which takes several times the memory."""
 
 
+def _written(write: Callable[..., None], **options: Any) -> bytes:
+    write(file := io.BytesIO(), **options)
+    return file.getvalue()
+
+
 def _without_formulas(frame: pl.DataFrame, other_separator: str) -> pl.DataFrame:
     """An apostrophe goes before whatever could start a formula, even if the file is split on the wrong mark."""
     start = rf"""(^|[{other_separator}\t\r\n])([\s"]*[-=+@])"""
@@ -41,7 +48,7 @@ def _without_formulas(frame: pl.DataFrame, other_separator: str) -> pl.DataFrame
 
 
 def _csv(frame: pl.DataFrame) -> bytes:
-    return _without_formulas(frame, ";").write_csv(include_header=False).encode()
+    return _written(_without_formulas(frame, ";").write_csv, include_header=False)
 
 
 def _excel_csv(frame: pl.DataFrame) -> bytes:
@@ -49,13 +56,8 @@ def _excel_csv(frame: pl.DataFrame) -> bytes:
     frame = frame.with_columns(
         pl.col(name).str.replace(*spelling) for name, spelling in _EXCEL_SPELLINGS.items() if name in frame
     )
-    return frame.write_csv(
-        include_header=False,
-        separator=";",
-        line_terminator="\r\n",
-        date_format="%d/%m/%Y",
-        decimal_comma=True,
-    ).encode()
+    layout = {"separator": ";", "line_terminator": "\r\n", "date_format": "%d/%m/%Y", "decimal_comma": True}
+    return _written(frame.write_csv, include_header=False, **layout)
 
 
 def _features(frame: pl.DataFrame) -> bytes:
@@ -65,15 +67,15 @@ def _features(frame: pl.DataFrame) -> bytes:
         geometry=pl.when(pl.col("latitude").is_not_null()).then(point),
         properties=pl.struct(pl.exclude("latitude", "longitude")),
     )
-    return features.write_ndjson().rstrip("\n").replace("\n", ",\n").encode()
+    return _written(features.write_ndjson).rstrip().replace(b"\n", b",\n")
 
 
 def text_format(wanted: Selection, columns: list[str]) -> TextFormat:
     if wanted.format is Format.JSONL:
-        return TextFormat(lambda frame: frame.write_ndjson().encode(), rows_at_once=4000)
+        return TextFormat(lambda frame: _written(frame.write_ndjson), rows_at_once=2000)
     if wanted.format is Format.GEOJSON:
         opening = f'{{"type":"FeatureCollection","attribution":{json.dumps(ATTRIBUTION)},"features":[\n'
-        return TextFormat(_features, opening.encode(), b",\n", b"\n]}\n", rows_at_once=4000)
+        return TextFormat(_features, opening.encode(), b",\n", b"\n]}\n", rows_at_once=2000)
     if wanted.excel:
         return TextFormat(_excel_csv, codecs.BOM_UTF8 + f"{';'.join(columns)}\r\n".encode())
     return TextFormat(_csv, f"{','.join(columns)}\n".encode())

@@ -84,9 +84,9 @@ async def _write_parquet(rows: Rows, write: Write) -> None:
 
 
 async def export(db: Connection, wanted: Selection, write: Write) -> int:
-    """Write the selection, and count its rows. The connection is good for nothing else afterwards: close it."""
-    rows = await select(db, wanted)
+    """Write the selection, and count its rows. This ends the connection, which may be left in the middle of a COPY."""
     try:
+        rows = await select(db, wanted)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(rows.copy(db))
             if wanted.format is Format.PARQUET:
@@ -95,4 +95,6 @@ async def export(db: Connection, wanted: Selection, write: Write) -> int:
                 await _write_text(rows, text_format(wanted, rows.columns), write)
     except ExceptionGroup as faults:
         raise faults.exceptions[0] from None
+    finally:
+        db.terminate()
     return rows.count

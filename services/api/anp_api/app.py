@@ -15,8 +15,9 @@ def web(context: Context) -> ASGIApp:
         [
             *(Route(path, RedirectResponse("/console/")) for path in ("/", "/console")),
             Mount("/console", console.create(context)),
-            Mount("", public.create(context.settings.database_url)),
-        ]
+        ],
+        redirect_slashes=False,
+        default=public.create(context.settings.database_url),
     )
 
 

@@ -1,8 +1,11 @@
 """The read API's routes, faults and documentation, put together."""
 
 from fastapi import FastAPI
-from fastapi_swagger import patch_fastapi
+from fastapi.openapi.docs import get_swagger_ui_html
 from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+from starlette.staticfiles import StaticFiles
 
 from anp_api.public import downloads, prices, problems, revisions, stations
 from anp_api.public.reader import RELEASE, Connections, NotModified, not_modified
@@ -15,6 +18,18 @@ Pass a list's `next_cursor` as `cursor`, with the same filters, for its next pag
 Pass an answer's `ETag` as `If-None-Match` to get 304 while nothing has changed."""
 
 
+async def _docs(_request: Request) -> HTMLResponse:
+    """Swagger UI from an installed copy, with no outside validator."""
+    return get_swagger_ui_html(
+        openapi_url="openapi.json",
+        title="anp-ingest API",
+        swagger_js_url="swagger/swagger-ui-bundle.js",
+        swagger_css_url="swagger/swagger-ui.css",
+        swagger_favicon_url="swagger/favicon-32x32.png",
+        swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
+    )
+
+
 def create(database_url: str) -> FastAPI:
     settings = ApiSettings()
     api = FastAPI(
@@ -23,7 +38,6 @@ def create(database_url: str) -> FastAPI:
         description=DESCRIPTION,
         docs_url=None,
         redoc_url=None,
-        swagger_ui_oauth2_redirect_url=None,
         exception_handlers=problems.HANDLERS | {NotModified: not_modified},
         responses=problems.RESPONSES | {304: {"description": "Nothing has changed since that ETag."}},
         generate_unique_id_function=lambda route: route.name,
@@ -33,8 +47,8 @@ def create(database_url: str) -> FastAPI:
     api.state.connections = Connections(database_url, settings)
     for routes in (stations, prices, revisions, downloads):
         api.include_router(routes.router, prefix="/v1")
-    # Serves /docs from its own copy of Swagger UI, and asks no outside validator.
-    patch_fastapi(api, redirect_from_root_to_docs=False, swagger_ui_parameters={"validatorUrl": None})
+    api.add_route("/docs", _docs, include_in_schema=False)
+    api.mount("/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
     if origins := settings.api_cors_origins:
         api.add_middleware(
             CORSMiddleware, allow_origins=origins, allow_headers=["If-None-Match"], expose_headers=["ETag"]

@@ -34,8 +34,8 @@ class Cursor(BaseModel):
             pass
         raise HTTPException(422, "cursor: pass the `next_cursor` of this same list, or leave it out.")
 
-    def after(self, item: dict[str, Any], newest_change: int) -> str:
-        following = self.model_validate(item | {"at": min(self.at, newest_change)})
+    def after(self, item: dict[str, Any], at: int) -> str:
+        following = self.model_validate(item | {"at": at})
         return urlsafe_b64encode(following.model_dump_json().encode()).decode().rstrip("=")
 
 

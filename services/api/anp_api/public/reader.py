@@ -2,12 +2,12 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import version
-from typing import Any
+from importlib import metadata
+from typing import Any, NamedTuple
 
 import asyncpg
 from starlette.exceptions import HTTPException
@@ -23,7 +23,7 @@ from anp_runtime.database import Connection, Queries, create_pool
 sql = Queries(__file__, "reader.sql")
 
 CREDIT = f'"attribution":{json.dumps(ATTRIBUTION)}'
-RELEASE = version("anp-ingest")
+RELEASE = metadata.version("anp-ingest")
 # The operator's role may only read. The service's own could write to its schema.
 READ_ONLY = {"role": "anp_operator", "default_transaction_read_only": "on", "timezone": "UTC"}
 # Planning takes longer than running, so a connection plans each query once. A plan that was made while the tables
@@ -82,21 +82,43 @@ def _as_json(query: str) -> str:
     return sql.as_json.replace("{query}", query.strip().removesuffix(";"))
 
 
-def _validators(stamp: str) -> dict[str, str]:
-    return {"ETag": f'"{stamp}-{RELEASE}"', "Cache-Control": "no-cache"}
+class Version(NamedTuple):
+    """The newest change that an answer was read at."""
+
+    change_no: int
+    stamp: str
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"ETag": f'"{self.stamp}-{RELEASE}"', "Cache-Control": "no-cache"}
 
 
 class NotModified(Exception):
-    """Nothing has changed since the answer that the client holds."""
+    """Nothing has changed since the answer that the client holds. Its argument is that version."""
 
 
 async def not_modified(_request: Request, error: Exception) -> Response:
-    return Response(status_code=304, headers=_validators(str(error)))
+    return Response(status_code=304, headers=error.args[0].headers)
+
+
+def listing(version: Version, cursor: Cursor, limit: int, items: list[str], **sort_keys: Any) -> Response:
+    """An item beyond the limit means that there is a next page. `sort_keys` are those that an item does not show."""
+    at = min(cursor.at, version.change_no)
+    following = cursor.after(json.loads(items[limit - 1]) | sort_keys, at) if items[limit:] else None
+    body = f'{{"items":[{",".join(items[:limit])}],"next_cursor":{json.dumps(following)},"change_no":{at},{CREDIT}}}'
+    return Response(body, 200, version.headers, "application/json")
 
 
 @dataclass
 class Reader:
     db: Connection
+
+    async def _items(self, query: str, *arguments: object) -> tuple[Version, list[str]]:
+        [(change_no, stamp, items)] = await self.db.fetch(_as_json(query), *arguments)
+        return Version(change_no, stamp), items
+
+    async def version(self) -> Version:
+        return (await self._items(sql.nothing))[0]
 
     async def require(self, missing: str, query: str, *arguments: object) -> Any:
         """The one value of a query, or else a 404."""
@@ -105,34 +127,21 @@ class Reader:
         return value
 
     async def one(self, missing: str, query: str, *arguments: object) -> Response:
-        [(_, stamp, items)] = await self.db.fetch(_as_json(query), *arguments)
+        version, items = await self._items(query, *arguments)
         if not items:
             raise HTTPException(404, missing)
-        return Response(f"{items[0][:-1]},{CREDIT}}}", 200, _validators(stamp), "application/json")
+        return Response(f"{items[0][:-1]},{CREDIT}}}", 200, version.headers, "application/json")
 
-    async def page(
-        self,
-        cursor: Cursor,
-        limit: int,
-        query: str,
-        *arguments: object,
-        position: Callable[[dict[str, Any]], dict[str, Any]] = dict,
-    ) -> Response:
-        """The query's last parameter is its limit. `position` adds sort keys that an item does not show."""
-        [(newest, stamp, items)] = await self.db.fetch(_as_json(query), *arguments, limit + 1)
-        following = cursor.after(position(json.loads(items[limit - 1])), newest) if items[limit:] else None
-        body = (
-            f'{{"items":[{",".join(items[:limit])}],"next_cursor":{json.dumps(following)},'
-            f'"change_no":{min(cursor.at, newest)},{CREDIT}}}'
-        )
-        return Response(body, 200, _validators(stamp), "application/json")
+    async def page(self, cursor: Cursor, limit: int, query: str, *arguments: object) -> Response:
+        """The query's last parameter is its limit."""
+        version, items = await self._items(query, *arguments, limit + 1)
+        return listing(version, cursor, limit, items)
 
 
 @asynccontextmanager
 async def reading(request: Request, *, long: bool = False) -> AsyncIterator[Reader]:
     async with connections(request).long() if long else await connections(request).short() as db:
-        if held := request.headers.get("if-none-match"):
-            [(_, stamp, _)] = await db.fetch(_as_json(sql.nothing))
-            if _validators(stamp)["ETag"] in held:
-                raise NotModified(stamp)
-        yield Reader(db)
+        read, held = Reader(db), request.headers.get("if-none-match")
+        if held and (version := await read.version()).headers["ETag"] in held:
+            raise NotModified(version)
+        yield read

@@ -6,6 +6,7 @@ from itertools import islice
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
+from anp_api.public.cursors import NOW
 from anp_contracts.cnpj import parse_cnpj
 from anp_contracts.stations import station_key
 from anp_contracts.text import SEARCHED_DETAILS, SEARCHED_NAMES, search_words
@@ -33,7 +34,7 @@ class Rank(NamedTuple):
 class Hit(NamedTuple):
     rank: Rank
     station: Any
-    """Its row of directory.stations."""
+    """Its row of ops.station_card, with its `station_key`, and the same row as `json`."""
 
 
 class _Match(NamedTuple):
@@ -102,6 +103,7 @@ async def find_stations(
     uf: str | None = None,
     ibge_code: int | None = None,
     after: Rank | None = None,
+    at_change: int = NOW,
 ) -> list[Hit]:
     """The published stations with a CNPJ, or with every word of a text in their name, brand or address.
 
@@ -110,7 +112,8 @@ async def find_stations(
     after = after or Rank()
     # A house number can pass for a CNPJ that lost its zeros.
     if len(text.strip()) > 5 and not isinstance(cnpj := parse_cnpj(text), Reason):
-        return [Hit(after, row) for row in await db.fetch(sql.stations, [station_key(cnpj)], uf, ibge_code)]
+        rows = await db.fetch(sql.stations, at_change, [station_key(cnpj)], uf, ibge_code)
+        return [Hit(after, row) for row in rows]
     words = list(dict.fromkeys(search_words(text)))[:MOST_WORDS]
     among = set(await db.fetchval(sql.in_place, uf, ibge_code)) if uf else None
     hits: list[Hit] = []
@@ -120,7 +123,7 @@ async def find_stations(
         candidates = _ranked(matches, among, after) if matches else iter(())
         wanted = limit
         while len(hits) < limit and (scores := {key: score for score, key in islice(candidates, wanted)}):
-            for row in await db.fetch(sql.stations, list(scores), uf, ibge_code):
+            for row in await db.fetch(sql.stations, at_change, list(scores), uf, ibge_code):
                 if _still_has(row, matches):
                     hits.append(Hit(Rank(forgiving, scores[row["station_key"]], row["station_key"]), row))
             wanted = min(2 * wanted, 500)

@@ -19,6 +19,6 @@ SELECT ARRAY(
 
 -- name: stations
 -- In the order given.
-SELECT s.* FROM unnest($1::bigint[]) AS given (station_key)
-CROSS JOIN LATERAL (SELECT * FROM directory.stations WHERE station_key = given.station_key OFFSET 0) AS s
-WHERE ($2::text IS NULL OR s.uf = $2) AND ($3::integer IS NULL OR s.ibge_code = $3);
+SELECT card.*, given.station_key, row_to_json(card)::text AS json
+FROM unnest($2::bigint[]) AS given (station_key), ops.station_card($1, given.station_key) AS card
+WHERE ($3::text IS NULL OR card.uf = $3) AND ($4::integer IS NULL OR card.ibge_code = $4);

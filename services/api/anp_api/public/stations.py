@@ -1,6 +1,6 @@
 """Stations: by identity, by text, by place and by distance."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
 from fastapi import APIRouter, Path, Query, Request, Response
@@ -18,7 +18,7 @@ from anp_api.public.parameters import (
     Recent,
     Uf,
 )
-from anp_api.public.reader import reading
+from anp_api.public.reader import listing, reading
 from anp_api.public.search import Rank, find_stations
 from anp_contracts.cnpj import parse_cnpj
 from anp_contracts.errors import Refused
@@ -80,15 +80,13 @@ class MunicipalityCursor(Cursor):
 async def _search(request: Request, asked: Listing, text: str) -> Response:
     cursor = SearchCursor.read(asked.cursor)
     after = Rank(cursor.forgiving, cursor.score, cursor.station_key)
-    async with reading(request) as read, read.db.transaction(isolation="repeatable_read"):
-        hits = await find_stations(read.db, text, asked.limit + 1, *asked.place, after)
-        ranks = {hit.station["cnpj"]: hit.rank for hit in hits}
-
-        def ranked(item: dict[str, Any]) -> dict[str, Any]:
-            return item | ranks[item["cnpj"]]._asdict()
-
-        keys = [hit.station["station_key"] for hit in hits]
-        return await read.page(cursor, asked.limit, sql.by_keys, cursor.at, keys, position=ranked)
+    async with reading(request) as read:
+        # Taken first, so that a change during the search leaves the answer with a stale ETag, not a false one.
+        version = await read.version()
+        at = min(cursor.at, version.change_no)
+        hits = await find_stations(read.db, text, asked.limit + 1, *asked.place, after, at)
+    rank = hits[asked.limit - 1].rank._asdict() if hits[asked.limit :] else {}
+    return listing(version, cursor, asked.limit, [hit.station["json"] for hit in hits], **rank)
 
 
 @router.get("/stations", response_model=shapes.Page[shapes.Station])

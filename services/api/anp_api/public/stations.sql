@@ -27,10 +27,6 @@ FROM (
 WHERE card.uf = $3 AND ($4 IS NULL OR card.ibge_code = $4)
 LIMIT $5;
 
--- name: by_keys
-SELECT card.* FROM unnest($2::bigint[]) AS next (station_key), ops.station_card($1, next.station_key) AS card
-LIMIT $3;
-
 -- name: nearest
 -- Goes outward a ring at a time. With a fuel ($6), only the stations that have a recent price of it.
 SELECT card.*, next.distance_m, next.price

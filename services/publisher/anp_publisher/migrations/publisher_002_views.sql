@@ -7,13 +7,12 @@ CREATE VIEW official.fuels AS SELECT fuel_no, fuel, unit FROM publisher.fuels;
 CREATE VIEW ops.revisions AS
 SELECT r.revision_id, r.dataset, r.kind, r.first_day, r.last_day,
        CASE WHEN r.state <> 'published' THEN r.state
-            WHEN p.revision_no IS NULL THEN 'superseded'
-            ELSE 'current' END AS state,
+            WHEN EXISTS (SELECT FROM publisher.pointers WHERE revision_no = r.revision_no AND until_change IS NULL)
+            THEN 'current' ELSE 'superseded' END AS state,
        r.supersedes, r.as_of, r.published_at, i.url AS source_url, r.sha256,
        r.content ->> 'parser_version' AS parser_version, r.content -> 'rows' AS rows,
        r.state = 'rolled-back' AS rolled_back, r.revision_no, r.series, r.import_id, r.content
 FROM publisher.revisions AS r
-LEFT JOIN publisher.pointers AS p ON p.revision_no = r.revision_no AND p.until_change IS NULL
 LEFT JOIN publisher.imports AS i USING (import_id);
 
 CREATE VIEW official.revisions AS
