@@ -36,7 +36,8 @@ SELECT (SELECT count(*) FROM ops.observations) AS stored_prices,
        (SELECT count(*) FROM official.pointers) AS pointer_moves,
        (SELECT count(*) FROM ops.revisions) AS revisions,
        (SELECT count(DISTINCT sha256) FROM ops.revisions) AS files,
-       (SELECT count(*) FROM ops.steps WHERE topic = 'revision.published') AS publications_heard
+       (SELECT count(*) FROM ops.steps WHERE topic = 'revision.published') AS publications_heard,
+       (SELECT count(*) FROM runtime.sent WHERE topic ~ '^(file|rows|revision)[.]') AS events
 """
 
 
