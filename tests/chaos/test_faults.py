@@ -147,7 +147,7 @@ def test_faults_lose_nothing_and_double_nothing(request, doomed, weeks):
 
     def moving():
         [(seconds, decided)] = stack.sql(PROGRESS)
-        return decided == len(weeks) or (seconds or 0) < 0.5
+        return decided == len(weeks) or (seconds is not None and seconds < 0.5)
 
     try:
         while ahead:
@@ -183,3 +183,4 @@ def test_faults_lose_nothing_and_double_nothing(request, doomed, weeks):
             stack.run(shuffler.connection.close())
     print(f"{wanted} faults in {rounds} rounds, {shuffler.delivered} shuffled deliveries: {dict(caused)}")
     print(f"{caught} kills caught a replica with a message in hand")
+    assert caught >= wanted // 20, "the faults missed the work, so this run proves little"
