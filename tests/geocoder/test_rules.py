@@ -110,6 +110,7 @@ def door(number, north_m, name=None, km=None, level=1, kind="RUA", cep="50000100
         ("100", [door(90, 0), door(100, 10)], ("number", "address", 10)),
         ("100", [door(100, 0, level=5)], ("number", "approximate", 0)),
         ("100", [door(100, 0), door(100, 900)], ("ambiguous", "approximate", 0)),
+        ("100", [door(100, n, cep=None, district="VILA") for n in (0, 900)], ("ambiguous", "approximate", 0)),
         (
             "100",
             [door(100, 0, cep="50999000", district="VILA"), door(100, 5000)],

@@ -159,7 +159,8 @@ def match(address: Address, names: Sequence[str], stretches: Sequence[Stretch]) 
         # Some other district's street of that name is all that was found, unless there was no district to go by.
         return (door.sells_fuel or not address.district) and all(close)
 
-    doors = [door for each in fits for door in _doors(address, names, *each) if plausible(door)]
+    nearby = [door for each in fits for door in _doors(address, names, *each)]
+    doors = list(filter(plausible, nearby))
     rungs = {
         "number": (door for door in doors if door.numbers_off == 0),
         # A chain may have two stations on one avenue, so its name does not outweigh a number far off.
@@ -170,6 +171,9 @@ def match(address: Address, names: Sequence[str], stretches: Sequence[Stretch]) 
     for how, rung in rungs.items():
         if found := list(rung):
             return _best_of(how, found)
+    doubted = [door for door in nearby if door.numbers_off == 0 and door.fit == best]
+    if doubted and (guess := _best_of("number", doubted)).how == "ambiguous":
+        return guess
     *_, n, nearest = min(
         (*_off(address, stretch, n)[::-1], not name, stretch.latitudes[n], index, n, stretch)
         for index, stretch in enumerate(home)
