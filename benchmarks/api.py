@@ -49,6 +49,10 @@ def _nearby(metres: int, more: str = "") -> Path:
     return path
 
 
+def _history(query: str) -> Path:
+    return lambda random: f"/v1/stations/{station_id(_priced(random).cnpj)}/prices{query}"
+
+
 def _search(random: Random, mistyped: bool = False) -> str:
     station = random.choice(_stations())
     noun, adjective = station.legal_name.split()[-4:-2]
@@ -58,6 +62,8 @@ def _search(random: Random, mistyped: bool = False) -> str:
     return f"/v1/stations?q={quote(text.lower())}"
 
 
+# The small store cannot fill this page, so the two stores are not compared on it.
+FULL_HISTORY = "history, 100 prices"
 BY_PRICE = "&fuel=GASOLINE_REGULAR&sort=price"
 # Each route, the most milliseconds that its p95 may be, and its share of an app's traffic.
 ROUTES: dict[str, tuple[Path, float | None, int]] = {
@@ -67,11 +73,8 @@ ROUTES: dict[str, tuple[Path, float | None, int]] = {
     "nearby, 15 km, by price": (_nearby(15_000, BY_PRICE), 8, 0),
     "lookup by ID": (lambda random: f"/v1/stations/{station_id(_priced(random).cnpj)}", 5, 2),
     "lookup by CNPJ": (lambda random: f"/v1/stations/by-cnpj/{_priced(random).cnpj}", 5, 2),
-    "history, 50 prices": (
-        lambda random: f"/v1/stations/{station_id(_priced(random).cnpj)}/prices?limit=50",
-        5,
-        1,
-    ),
+    FULL_HISTORY: (_history(""), 5, 1),
+    "history, 16 weeks": (_history(f"?since={store.END - timedelta(weeks=16)}&until={store.END}"), 5, 0),
     "text search": (_search, 20, 1),
     "text search, mistyped": (lambda random: _search(random, mistyped=True), 20, 0),
     "a municipality's stations": (
@@ -139,7 +142,8 @@ def _latencies(bench: Bench, small: Stack, large: Stack) -> None:
                 load.milliseconds += done.milliseconds if round_ else []
         median = loads[large].percentile(50)
         bench.show(f"{name}, p95", loads[large].percentile(95), "ms", target, f"median {median:.1f}")
-        ratios[name] = median / loads[small].percentile(50)
+        if name != FULL_HISTORY:
+            ratios[name] = median / loads[small].percentile(50)
     bench.begin("Each route's median over that with 0.5 million prices")
     for name, ratio in ratios.items():
         bench.show(name, ratio, "x", 1.2)

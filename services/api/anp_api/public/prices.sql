@@ -2,14 +2,18 @@
 -- Newest first. It goes back sixteen weeks at a time, and so stops as soon as the page is full.
 SELECT o.*
 FROM (
-    SELECT greatest(min(first_day), $3) AS first_day, least(max(last_day), $4, $6) AS last_day
+    SELECT greatest(min(first_day), $3) AS first_day, least(max(last_day), $4, $6) AS last_day,
+           array_agg(fuel_no) AS fuels
     FROM ops.spans JOIN official.fuels USING (fuel_no) WHERE station_key = $2 AND fuel = ANY($5) HAVING count(*) > 0
 ) AS span
 CROSS JOIN LATERAL generate_series(0, span.last_day - span.first_day, 112) AS back
 CROSS JOIN LATERAL (SELECT greatest(span.last_day - back - 111, span.first_day), span.last_day - back) AS part (opens, ends)
 CROSS JOIN LATERAL (
     SELECT found.*
-    FROM (SELECT DISTINCT revision_no FROM ops.owners_at($1) WHERE day BETWEEN part.opens AND part.ends) AS r
+    FROM (
+        SELECT DISTINCT revision_no FROM ops.owners_at($1)
+        WHERE day BETWEEN part.opens AND part.ends AND fuel_no = ANY(span.fuels)
+    ) AS r
     CROSS JOIN LATERAL (
         SELECT cnpj, station_id, fuel, unit, price_milli, raw_price, collected_on, brand, uf, ibge_code, revision_id
         FROM ops.observations AS o
