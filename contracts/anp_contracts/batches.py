@@ -6,6 +6,8 @@ from anp_contracts.messages.rows import Table
 from anp_contracts.vocabulary import Fuel
 
 FUEL = pl.Enum([fuel.value for fuel in Fuel])
+STATION_KEY = pl.col("cnpj").str.slice(0, 12).str.to_integer(base=36).alias("station_key")
+"""`anp_contracts.stations.station_key` for a column."""
 
 SCHEMAS: dict[Table, pl.Schema] = {
     # One batch a file. `place` in the other tables is a row's position in it.

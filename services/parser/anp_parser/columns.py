@@ -30,11 +30,15 @@ class Judge:
         asked = texts.to_frame("text")
         found = self._look_up(asked)
         if found["judged"].has_nulls():
-            new = texts.filter(found["judged"].is_null()).unique(maintain_order=True).to_list()
-            verdicts = list(map(self._rule, new))
+            new = texts.filter(found["judged"].is_null()).unique(maintain_order=True)
+            verdicts = list(map(self._rule, new.to_list()))
             values = [None if type(verdict) is Reason else verdict for verdict in verdicts]
             reasons = [verdict.value if type(verdict) is Reason else None for verdict in verdicts]
-            judged = pl.DataFrame([new, values, reasons, [True] * len(new)], self._known.schema, orient="col")
+            judged = new.to_frame("text").with_columns(
+                value=pl.Series(values, dtype=self._known.schema["value"]),
+                reason=pl.Series(reasons, dtype=pl.String).cast(REASON),
+                judged=True,
+            )
             self._known = pl.concat([self._known, judged], rechunk=True)
             found = self._look_up(asked)
         return found["value"].alias(texts.name), found["reason"]

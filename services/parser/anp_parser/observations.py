@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import polars as pl
 
-from anp_contracts.batches import FUEL
+from anp_contracts.batches import FUEL, STATION_KEY
 from anp_contracts.labels import parse_product
 from anp_contracts.messages.rows import Table
 from anp_contracts.price import parse_decimal, parse_price
@@ -18,7 +18,7 @@ from anp_parser.lines import CELL, CHUNK_ROWS
 from anp_parser.places import PLACE, Places
 from anp_parser.sheet import Sheet
 from anp_parser.spool import Spool, regroup
-from anp_parser.stations import DESCRIPTION, Cnpjs, describe, station_keys
+from anp_parser.stations import DESCRIPTION, Cnpjs, describe
 
 ESSENTIAL = ("cnpj", "fuel", "unit", "price", "day")
 PRODUCT = pl.concat_str("fuel", "unit", separator=CELL)
@@ -55,7 +55,7 @@ class Observations:
 
     def _judge_rows(self, stated_week: date | None) -> None:
         sheet, ledger, today = self._sheet, self._ledger, self._ledger.job.today
-        keys, fuels = station_keys(), products()
+        fuels = products()
         prices, days = Judge(parse_price, pl.Int32), Judge(lambda text: parse_day(text, today), pl.Date)
         day_texts: Counter[str] = Counter()
         for rows in sheet.chunks(ledger, *ESSENTIAL, "purchase_price", "brand", "uf", "municipality"):
@@ -70,7 +70,7 @@ class Observations:
                 collected_on=day, price_milli=price, raw_price=pl.col("price").str.strip_chars(),
             )  # fmt: skip
             rows = ledger.sift(sheet, rows, bad_cnpj, bad_fuel, bad_price, bad_day)
-            rows = rows.with_columns(station_key=keys(rows["cnpj"])[0]).drop("cnpj")
+            rows = rows.with_columns(STATION_KEY).drop("cnpj")
             self.days.update(tally(rows["collected_on"]))
             self._fingerprints.append(rows.select(_FINGERPRINT).to_series())
             self._spool.add(rows)

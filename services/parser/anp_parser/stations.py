@@ -6,7 +6,6 @@ import polars as pl
 
 from anp_contracts.cnpj import parse_cnpj
 from anp_contracts.errors import BadFile
-from anp_contracts.stations import station_key
 from anp_contracts.text import CPF_MASK, CPF_PATTERN
 from anp_contracts.vocabulary import ErrorCode
 from anp_parser.columns import Judge
@@ -39,10 +38,6 @@ class Cnpjs:
                     "digits. Import the original file, or format the column as text before saving.",
                 )
         return cnpjs, reasons
-
-
-def station_keys() -> Judge:
-    return Judge(station_key, pl.Int64)
 
 
 def describe(rows: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:

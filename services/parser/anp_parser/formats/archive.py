@@ -60,10 +60,17 @@ def unpack_workbook(archive: ZipFile, members: list[ZipInfo], target: Path) -> N
                 shutil.copyfileobj(part, copy, 256 * 1024)
 
 
+class _Sips(BytesIO):
+    """`iterparse` works through all that it is given before its first event."""
+
+    def read(self, size: int | None = None, /) -> bytes:
+        return super().read(512)
+
+
 def _refuse_doctype(name: str, head: bytes) -> None:
     """Entities can be declared only before a part's first element, so that is as far as this reads."""
     try:
-        next(iterparse(BytesIO(head), events=("start",), forbid_dtd=True))
+        next(iterparse(_Sips(head), events=("start",), forbid_dtd=True))
     except DefusedXmlException:
         problem = "declares a DOCTYPE or entities, which no spreadsheet program writes"
     except (ParseError, ValueError, LookupError) as error:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -40,8 +42,11 @@ class _Numbers(dict[float, str]):
         return text
 
 
+_day = lru_cache(maxsize=1024)(date.isoformat)
+
+
 def _other(cell: object) -> str:
-    """A date, a time, an error or a boolean."""
+    """A time, an error or a boolean."""
     return cell.value if type(cell) is CellError else str(cell).upper()
 
 
@@ -103,7 +108,16 @@ def _lines(cells: CalamineSheet) -> Iterator[str]:
     numbers = _Numbers()
     with _as_bad_file():
         for row in cells.iter_rows(preserve_errors=True):
-            texts = [c if type(c) is str else numbers[c] if type(c) is float else _other(c) for c in row]
+            texts = [
+                c
+                if type(c) is str
+                else numbers[c]
+                if type(c) is float
+                else _day(c)
+                if type(c) is date
+                else _other(c)
+                for c in row
+            ]
             line = CELL.join(texts)
             yield (
                 line if line.count(CELL) < len(row) else CELL.join(text.replace(CELL, " ") for text in texts)

@@ -8,6 +8,7 @@ from statistics import median
 
 import polars as pl
 
+from anp_contracts.batches import STATION_KEY
 from anp_contracts.messages.rows import Dataset, Table
 from anp_contracts.vocabulary import Kind
 from anp_parser.columns import Judge
@@ -15,7 +16,7 @@ from anp_parser.days import parse_day, refuse_month_first, rows_by_week, tally
 from anp_parser.layout import Layout, Reading
 from anp_parser.ledger import Ledger
 from anp_parser.sheet import Sheet
-from anp_parser.stations import Cnpjs, station_keys
+from anp_parser.stations import Cnpjs
 
 _TEXTS = ("latitude", "longitude", "address", "complement")
 
@@ -23,7 +24,7 @@ _TEXTS = ("latitude", "longitude", "address", "complement")
 def read(sheets: Sequence[Sheet], ledger: Ledger) -> Reading:
     """A sample has a row for each assay and point. All are accepted, and each point is written once."""
     sheet, today = sheets[0], ledger.job.today
-    cnpjs, keys, days = Cnpjs(sheet), station_keys(), Judge(partial(parse_day, today=today), pl.Date)
+    cnpjs, days = Cnpjs(sheet), Judge(partial(parse_day, today=today), pl.Date)
     day_texts, rows_by_day, points = Counter[str](), tally(pl.Series(dtype=pl.Date)), []
     for rows in sheet.chunks(ledger, "cnpj", "source_date", *_TEXTS):
         day_texts.update(tally(rows["source_date"]))
@@ -35,7 +36,7 @@ def read(sheets: Sequence[Sheet], ledger: Ledger) -> Reading:
     refuse_month_first(day_texts, today)
     ledger.require_rows()
     found = pl.concat(points).unique(maintain_order=True)
-    ledger.write(Table.POINTS, found.with_columns(station_key=keys(found["cnpj"])[0], srid=pl.lit("4674")))
+    ledger.write(Table.POINTS, found.with_columns(STATION_KEY, srid=pl.lit("4674")))
     weeks = rows_by_week(rows_by_day)
     dataset = Dataset(
         key=f"{Kind.PMQC}/{min(rows_by_day):%Y-%m}..{max(rows_by_day):%Y-%m}",

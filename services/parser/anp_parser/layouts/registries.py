@@ -6,8 +6,8 @@ from functools import partial
 
 import polars as pl
 
+from anp_contracts.batches import STATION_KEY
 from anp_contracts.messages.rows import Dataset, Table
-from anp_contracts.stations import station_key
 from anp_contracts.vocabulary import Kind, Reason
 from anp_parser.columns import because
 from anp_parser.days import optional_days, refuse_month_first, tally
@@ -45,13 +45,18 @@ def register(sheet: Sheet, ledger: Ledger, *, lpg: bool) -> Iterator[pl.DataFram
             *(ledger.optional(days, rows[name]) for name in ("authorised_on", "branded_on")),
             places.count(rows.select(PLACE).to_series()),
             cnpj="bare",
-            station_key=pl.Series(map(station_key, rows["bare"].to_list()), dtype=pl.Int64),
             lpg=lpg,
             trade_name=pl.lit(""),
             street=pl.coalesce(address[0] + address[1].fill_null(""), "address"),
             number=address[2],
         )
-        rows = ledger.texts(describe(rows, ledger), "brand", "simp_code", "authorisation", "lpg_class")
+        rows = ledger.texts(
+            describe(rows.with_columns(STATION_KEY), ledger),
+            "brand",
+            "simp_code",
+            "authorisation",
+            "lpg_class",
+        )
         # A spreadsheet takes the SIMP code for a number, and may group its digits.
         rows = rows.with_columns(pl.col("simp_code").str.replace_all(r"[.,]0$|[., ]", ""))
         ledger.write(Table.STATIONS, rows)
