@@ -1,11 +1,13 @@
 """The columns of the row batches that services pass to each other through the blob store."""
 
+from typing import Any
+
 import polars as pl
 
 from anp_contracts.messages.rows import Table
 from anp_contracts.vocabulary import Fuel
 
-FUEL = pl.Enum([fuel.value for fuel in Fuel])
+FUEL: Any = pl.Enum([fuel.value for fuel in Fuel])
 STATION_KEY = pl.col("cnpj").str.slice(0, 12).str.to_integer(base=36).alias("station_key")
 """`anp_contracts.stations.station_key` for a column."""
 
