@@ -38,7 +38,7 @@ PUBLIC_DATA = {
     "summaries": "official.summaries",
     "stations": "(SELECT station_id, cnpj, legal_name, trade_name, street, uf, ibge_code FROM directory.stations)",
     "revisions": "(SELECT revision_id, dataset, state, supersedes, rows FROM ops.revisions)",
-    "quarantine": "ops.quarantine",
+    "quarantine": '(SELECT sheet, "row", reason, cells::text FROM ops.quarantine)',
 }
 ACTIVITY = (
     "SELECT (SELECT count(*) FROM runtime.outbox) AS unsent, (SELECT count(*) FROM runtime.inbox) AS handled"

@@ -40,7 +40,7 @@ def _lines(result: Mapping[str, Any]) -> list[str]:
     if outcome == "held":
         lines += [doubt["message"] for doubt in result["doubts"]]
         lines.append(f"Look with `anp imports show {import_id}`, then `anp review approve` or `reject`.")
-    if outcome in ("published", "held") and result["rows"]["quarantined"]:
+    if outcome != "unchanged" and result["rows"] and result["rows"]["quarantined"]:
         lines.append(f"See the rejected rows with `anp imports quarantine {import_id}`.")
     return [line for line in lines if line]
 

@@ -62,6 +62,22 @@ def test_an_address_that_goes_back_to_earlier_bytes_takes_the_pointer_back(stack
     assert current(stack) == {first["revision_id"]}
 
 
+def test_a_replay_does_not_publish_bytes_that_their_address_has_withdrawn(stack, fetch):
+    first = fetch(FIRST)
+    stack.sql("ALTER TABLE resolver.evidence ADD CONSTRAINT broken CHECK (false) NOT VALID")
+    try:
+        assert fetch(SECOND)["outcome"] == "stuck"
+    finally:
+        stack.sql("ALTER TABLE resolver.evidence DROP CONSTRAINT broken")
+    assert fetch(FIRST)["outcome"] == "unchanged"
+
+    stack.json("dlq", "replay", "--all", "--by", "Operator", "--reason", "Mended")
+    stack.settle()
+
+    assert len(stack.sql("SELECT FROM official.revisions")) == 2
+    assert current(stack) == {first["revision_id"]}
+
+
 @pytest.mark.parametrize("junk", [PAGE, b"Service Unavailable"])
 def test_an_address_that_recovers_from_junk_has_not_changed(stack, fetch, tmp_path, junk):
     fetch(FIRST)

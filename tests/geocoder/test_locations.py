@@ -13,7 +13,7 @@ from anp_cli.generator.boundaries import boundaries_geojson
 from anp_cli.generator.cnefe import Premises, cnefe_csv, cnefe_zip
 from anp_cli.generator.pmqc import pmqc_csv
 from anp_contracts.messages.base import Import
-from anp_contracts.messages.directory import EditStation
+from anp_contracts.messages.directory import AddAlias, EditStation
 from anp_contracts.messages.revisions import ApproveImport, RevisionPublished, RollBack
 from anp_contracts.sources import cnefe_prefix
 from anp_contracts.stations import station_id
@@ -204,3 +204,14 @@ def test_load_fetches_a_municipalitys_addresses_or_takes_them_from_disk(atlas, t
     atlas.stack.settle()
     assert atlas.coverage() == {"address": 2}
     assert "Bom Jesus/P".upper() in atlas.stack.anp("locations", "load", "Bom Jesus").stderr.upper()
+
+
+def test_an_alias_gets_a_station_located_that_had_no_municipality(atlas):
+    [station] = in_recife(1)
+    atlas.load(g.registry_csv([replace(station, municipality="RESSIFE")]))
+    atlas.load(census_of(station))
+    assert atlas.location(station) is None
+
+    atlas.ask(AddAlias(uf="PE", name="RESSIFE", ibge_code=station.ibge_code, **BY))
+
+    assert atlas.location(station) == ("address", station.latitude)

@@ -180,3 +180,33 @@ def test_clean_up_drops_only_staged_rows_that_wait_for_nobody(stack):
     assert prices(stack, "official.prices", "collected_on > $1", week(2)) == prices_of(
         survey(STATIONS[:100], week(2))
     )
+
+
+def test_a_routine_check_does_not_let_in_held_bytes_that_a_later_file_replaced(stack):
+    url = "https://www.gov.br/week"
+    _, held = feed_together(stack, workbook(0), workbook(1, 100), url=url)
+    mended = feed(stack, workbook(1, 100, seed=1))
+    command(stack, ApproveImport, import_id=mended["import_id"])
+
+    assert feed(stack, workbook(1, 100), url=url)["outcome"] == "unchanged"
+    assert not stack.sql("SELECT FROM official.revisions WHERE revision_id = $1", held["revision_id"])
+
+
+def test_staging_bytes_that_an_address_went_back_to_publishes_nothing(stack):
+    feed(stack, workbook(0))
+    feed(stack, workbook(0, seed=1))
+
+    feed(stack, workbook(0), url="https://www.gov.br/week", address_changed=True, stage_only=True)
+
+    assert prices(stack) == prices_of(survey(STATIONS, WEEK, 1))
+
+
+def test_a_file_with_no_accepted_row_fails_and_keeps_its_rows(stack):
+    rows = [replace(row, product="QUEROSENE") for row in survey(STATIONS[:5], WEEK)]
+    failed = feed(stack, station_workbook(rows))
+
+    kept = stack.json("imports", "quarantine", failed["import_id"])
+    assert failed["error"]["code"] == "no-rows"
+    assert [(row["reason"], row["cells"]["PRODUTO"]) for row in kept] == [
+        ("unknown-fuel-label", "QUEROSENE")
+    ] * len(rows)

@@ -155,3 +155,15 @@ def test_a_correction_is_audited_masked_and_can_be_released(stack):
     ):
         with pytest.raises(Refused, match=why):
             command(stack, EditStation, station_id=station, facts=facts)
+
+
+def test_a_row_that_a_correction_dropped_no_longer_names_its_station(stack):
+    [right] = named("RIGHT")
+    wrong = replace(right, legal_name="WRONG", day=right.day + timedelta(1))
+    others = survey(stations(20, seed=1), WEEK)
+    name = "SELECT legal_name FROM directory.stations WHERE cnpj = $1"
+
+    feed(stack, station_workbook([right, wrong, *others]))
+    assert stack.sql(name, STATION.cnpj)[0][0] == "WRONG"
+    feed(stack, station_workbook([right, *others]))
+    assert stack.sql(name, STATION.cnpj)[0][0] == "RIGHT"

@@ -1,6 +1,8 @@
 """`anp import` and `anp reprocess`."""
 
 import os
+import shutil
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -26,6 +28,13 @@ StageOnly = Annotated[
 ]
 
 
+async def _archive(blobs: Blobs, path: Path) -> Source:
+    # A copy cannot change between being hashed and being stored, as a download in progress would.
+    with tempfile.TemporaryDirectory(prefix="anp-") as folder:
+        copy = shutil.copyfile(path, Path(folder) / "source")
+        return Source(sha256=await blobs.put("sources", copy), size=copy.stat().st_size, fetched_at=now())
+
+
 async def hand_over(db: Connection, paths: Sequence[Path], as_json: bool, stage_only: bool = False) -> int:
     """Import local files as one run, print the outcomes, and return the exit code."""
     for path in paths:
@@ -41,10 +50,7 @@ async def hand_over(db: Connection, paths: Sequence[Path], as_json: bool, stage_
             import_ = Import(
                 run_id=run_id, run_size=len(paths), name=name, started_at=started_at, stage_only=stage_only
             )
-            source = Source(
-                sha256=await blobs.put("sources", path), size=path.stat().st_size, fetched_at=now()
-            )
-            files.append(SubmittedFile(import_=import_, source=source))
+            files.append(SubmittedFile(import_=import_, source=await _archive(blobs, path)))
         # One message, so that a run is never handed over in part.
         await send(SubmitFiles(files=tuple(files)))
     names = [os.fsencode(path).decode(errors="replace") for path in paths]

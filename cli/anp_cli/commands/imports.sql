@@ -15,7 +15,7 @@ ORDER BY started_at DESC, first_day DESC LIMIT $3;
 
 -- name: quarantine
 SELECT sheet, "row", reason, cells::text FROM ops.quarantine
-WHERE revision_id = (SELECT revision_id FROM ops.imports WHERE import_id = $1) AND ($2::text IS NULL OR reason = $2)
+WHERE import_id = $1 AND ($2::text IS NULL OR reason = $2)
 ORDER BY reason IN ('blank-row', 'duplicate') AND $3::bigint IS NOT NULL, sheet, "row" LIMIT $3;
 
 -- name: held

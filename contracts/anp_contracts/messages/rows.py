@@ -128,3 +128,6 @@ class ImportFailed(ImportEvent):
     message: str
     rows: RowCounts = RowCounts()
     reasons: dict[str, int] = {}
+    quarantine: tuple[Batch, ...] = Field(
+        default=(), description="The rows of a file that had none accepted."
+    )

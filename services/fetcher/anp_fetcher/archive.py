@@ -18,9 +18,15 @@ class Served:
     size: int
     conditions: dict[str, str] | None
     """The headers that ask whether it changed. None if it was an error page, and no data."""
+    strayed: bool = False
+    """It has served other bytes since, which are stuck or only staged."""
 
     def after(self, before: "Served | None") -> Source:
-        changed = before is not None and self.conditions is not None and before.sha256 != self.sha256
+        changed = (
+            before is not None
+            and self.conditions is not None
+            and (before.strayed or before.sha256 != self.sha256)
+        )
         return Source(sha256=self.sha256, size=self.size, fetched_at=now(), address_changed=changed)
 
 

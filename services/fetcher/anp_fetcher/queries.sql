@@ -4,12 +4,16 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 ON CONFLICT DO NOTHING;
 
 -- name: last_served
--- Bytes whose import came to nothing do not count: an address that recovers has not changed.
-SELECT sha256, size, conditions FROM fetcher.archive AS a
-WHERE url = $1 AND conditions IS NOT NULL AND NOT EXISTS (
-    SELECT FROM ops.imports AS i WHERE i.import_id = a.import_id AND i.outcome IN ('failed', 'stuck')
+-- Bytes whose import failed do not count: an address that recovers has not changed. Those that are stuck or only
+-- staged are nothing to build on, but a person may yet publish them.
+WITH served AS (
+    SELECT a.sha256, a.size, a.conditions, a.fetched_at, i.outcome = 'stuck' OR i.stage_only AS undecided
+    FROM fetcher.archive AS a LEFT JOIN ops.imports AS i USING (import_id)
+    WHERE a.url = $1 AND conditions IS NOT NULL AND i.outcome IS DISTINCT FROM 'failed'
 )
-ORDER BY fetched_at DESC LIMIT 1;
+SELECT sha256, size, conditions,
+       EXISTS (SELECT FROM served WHERE fetched_at > last.fetched_at AND sha256 <> last.sha256) AS strayed
+FROM served AS last WHERE undecided IS NOT TRUE ORDER BY fetched_at DESC LIMIT 1;
 
 -- name: join_line
 INSERT INTO fetcher.waiting (import_id, source, host, discovered_at, message) VALUES ($1, $2, $3, $4, $5)

@@ -33,6 +33,8 @@ service = Service("geocoder", resources=[running])
 @service.on(RevisionPublished)
 async def follow_publication(event: RevisionPublished, work: Work) -> None:
     kind, content = event.dataset.kind, event.content
+    if content:
+        await backlog.note(work.pool, content.revision_id)
     if kind in reference.KINDS:
         await reference.follow(work, event.dataset)
     elif kind in reports.PROVIDERS and content:
@@ -50,7 +52,7 @@ async def follow_publication(event: RevisionPublished, work: Work) -> None:
 @service.on(DirectoryChanged)
 async def follow_edit(event: DirectoryChanged, work: Work) -> None:
     async with work.commit() as tx:
-        await backlog.add_edited(tx.db, event.station_id)
+        await backlog.add_edited(tx.db, event.station_id, settings)
         await backlog.summon(tx, settings)
 
 

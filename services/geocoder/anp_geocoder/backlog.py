@@ -12,7 +12,7 @@ from prometheus_client import Gauge
 
 from anp_contracts.messages.locations import LocationsDue
 from anp_geocoder.settings import GeocoderSettings
-from anp_runtime.database import Connection, Queries, lock
+from anp_runtime.database import Connection, Pool, Queries, lock
 from anp_runtime.outbox import Transaction
 
 sql = Queries(__file__, "backlog.sql")
@@ -24,18 +24,25 @@ PENDING = Gauge(
 )
 
 
+async def note(pool: Pool, revision_id: UUID) -> None:
+    """Commits by itself: a batch that holds one of these stations as pending may be about to insert it too."""
+    await pool.execute(sql.note, revision_id)
+
+
+async def _can_locate(db: Connection, settings: GeocoderSettings) -> bool:
+    return bool(settings.provider or await db.fetchval(sql.has_evidence))
+
+
 async def add_changed(
     db: Connection, revision_id: UUID, settings: GeocoderSettings, withdrawn: bool = False
 ) -> None:
     """Those of a revision's stations that are new, or whose address it changed."""
-    if not withdrawn:
-        await db.execute(sql.note, revision_id)
-    if settings.provider or await db.fetchval(sql.has_evidence):
+    if await _can_locate(db, settings):
         await db.execute(sql.add_changed, revision_id, withdrawn)
 
 
-async def add_edited(db: Connection, station_id: UUID | None) -> None:
-    await db.execute(sql.add_edited, station_id)
+async def add_edited(db: Connection, station_id: UUID | None, settings: GeocoderSettings) -> None:
+    await db.execute(sql.add_edited, station_id, await _can_locate(db, settings))
 
 
 async def add_touched_by(db: Connection, candidate_ids: Sequence[UUID], but: Sequence[int] = ()) -> None:

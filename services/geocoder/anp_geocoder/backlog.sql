@@ -35,16 +35,17 @@ END
 ORDER BY 1 ON CONFLICT (station_key) DO UPDATE SET ibge_code = excluded.ibge_code;
 
 -- name: add_edited
--- One station, or with no ID, each that was located at another address than it has now.
+-- One station, or with no ID, each that was located at another address than it has now. If there is anything to
+-- locate with ($2), also each that was never tried, which may have just got its municipality.
 INSERT INTO geocoder.pending
 SELECT station_key, NULL::integer FROM ops.station_keys WHERE station_id = $1
 UNION
 SELECT station_key, NULL FROM geocoder.pending WHERE $1 IS NULL
 UNION
 SELECT station_key, NULL FROM geocoder.stations AS known
-WHERE $1 IS NULL AND address IS NOT NULL AND (
-    SELECT (known.address, known.source)
-           <> (geocoder.address(d.street, d.number, d.complement, d.district, d.cep, d.ibge_code), d.source)
+WHERE $1 IS NULL AND (address IS NOT NULL OR $2) AND (
+    SELECT (known.address, known.source) IS DISTINCT FROM
+           (geocoder.address(d.street, d.number, d.complement, d.district, d.cep, d.ibge_code), d.source)
     FROM directory.stations AS d WHERE d.station_key = known.station_key
 )
 ORDER BY 1 ON CONFLICT (station_key) DO UPDATE SET ibge_code = pending.ibge_code;

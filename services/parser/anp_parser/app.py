@@ -1,5 +1,6 @@
 """The parser service: archived bytes in, typed batches out."""
 
+import asyncio
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -25,6 +26,7 @@ from anp_runtime.settings import Environment
 from anp_runtime.work import Context, Work
 
 SAO_PAULO = ZoneInfo("America/Sao_Paulo")
+_STORED_AT_ONCE = 4  # their waits for the disk overlap
 
 
 class Settings(Environment, Limits):
@@ -74,7 +76,12 @@ async def read(source: Source, work: Work) -> Content | Failure:
         async with work.blobs.on_disk("sources", source.sha256) as path:
             job = Job(path=path, sha256=source.sha256, today=today, folder=folder, limits=Settings())
             outcome = await worker.parse(job)
-        if isinstance(outcome, Content):
-            for batch in outcome.batches:
-                await work.blobs.put("batches", folder / batch.sha256, batch.sha256)
+        batches = outcome.batches if isinstance(outcome, Content) else outcome.quarantine
+        for some in range(0, len(batches), _STORED_AT_ONCE):
+            await asyncio.gather(
+                *(
+                    work.blobs.put("batches", folder / batch.sha256, batch.sha256)
+                    for batch in batches[some : some + _STORED_AT_ONCE]
+                )
+            )
     return outcome

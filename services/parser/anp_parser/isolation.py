@@ -78,9 +78,8 @@ class Worker:
         except TimeoutError:
             return await self._over(job, "worker_deadline_seconds", "Reading the file takes too many seconds")
         if status == -signal.SIGABRT:
-            if (
-                used
-            ):  # what earlier files made it reserve counts toward the cap, and must not decide the outcome
+            # What earlier files made it reserve counts toward the cap, and must not decide the outcome.
+            if used:
                 return await self._parse(job)
             finding = (
                 "Reading the file takes too many bytes of memory, as when a sheet has a stray cell "

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import PositiveFloat, PositiveInt
 
 from anp_contracts.messages.base import Value
-from anp_contracts.messages.rows import RowCounts
+from anp_contracts.messages.rows import Batch, RowCounts
 from anp_contracts.vocabulary import ErrorCode
 
 PARSER_VERSION = "1"
@@ -49,3 +49,4 @@ class Failure(Value):
     message: str
     rows: RowCounts = RowCounts()
     reasons: dict[str, int] = {}
+    quarantine: tuple[Batch, ...] = ()

@@ -107,11 +107,16 @@ class Ledger:
                 )
         raise BadFile(ErrorCode.NO_ROWS, problem)
 
+    def write_quarantine(self) -> tuple[Batch, ...]:
+        before = len(self._batches)
+        for rows in regroup(self._quarantine(), _QUARANTINE_BATCH_ROWS):
+            self.write(Table.QUARANTINE, rows)
+        return tuple(self._batches[before:])
+
     def close(self, reading: Reading) -> Content:
         if self.read != reading.accepted + self.reasons.total():
             raise AssertionError(f"Rows are unaccounted for: {self.counts(reading.accepted)}")
-        for batch in regroup(self._quarantine(), _QUARANTINE_BATCH_ROWS):
-            self.write(Table.QUARANTINE, batch)
+        self.write_quarantine()
         return Content(
             revision_id=revision_id(self.job.sha256, PARSER_VERSION),
             parser_version=PARSER_VERSION,

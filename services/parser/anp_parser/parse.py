@@ -33,11 +33,14 @@ def parse_file(job: Job) -> Content | Failure:
         return ledger.close(_read(job, ledger))
     except BadFile as error:
         failure = Failure(code=error.code, message=mask_cpf(error.message))
-        if (
-            error.code is not ErrorCode.NO_ROWS
-        ):  # the reading stopped part of the way, so counts would mislead
-            return failure
-        return failure.model_copy(update={"rows": ledger.counts(0), "reasons": dict(ledger.reasons)})
+        if error.code is not ErrorCode.NO_ROWS:
+            return failure  # The reading stopped part of the way, so counts would mislead.
+        account = {
+            "rows": ledger.counts(0),
+            "reasons": dict(ledger.reasons),
+            "quarantine": ledger.write_quarantine(),
+        }
+        return failure.model_copy(update=account)
 
 
 def _read(job: Job, ledger: Ledger) -> Reading:

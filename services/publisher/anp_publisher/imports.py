@@ -60,7 +60,8 @@ async def fail(event: ImportFailed, work: Work) -> None:
     failure = event.model_dump(mode="json", include={"code", "message", "rows", "reasons"})
     async with work.commit() as tx:
         await _arrive(tx, event)
-        await tx.db.execute(sql.fail_import, event.import_.import_id, failure)
+        if await tx.db.fetchval(sql.fail_import, event.import_.import_id, failure):
+            await staging.keep_rejected_rows(tx.db, event, work)
         await judge_run(tx, event.import_)
 
 

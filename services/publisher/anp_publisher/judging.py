@@ -49,14 +49,22 @@ async def let_pass(tx: Transaction, import_: Import, other: Revision | None) -> 
     await tx.db.execute(sql.let_pass, import_.import_id, other.revision_id if other else None, asdict(GATES))
 
 
+async def _announce(tx: Transaction, kind: str, revision: Revision) -> None:
+    """Readers see something else, though no pointer moved."""
+    subject = {"dataset": revision.content.dataset.key, "revision_id": revision.revision_id}
+    await tx.db.execute(sql.record_change, kind, subject)
+
+
 async def _seen_again(tx: Transaction, arrival: Arrival, revision: Revision) -> Verdict:
     """Bytes that were published before move the pointer only when their address goes back to them."""
     current = await revisions.current(tx.db, revision)
-    if arrival.address_changed:
+    went_back = arrival.address_changed and not arrival.stage_only and arrival.fetched_at > revision.as_of
+    if went_back:
         await tx.db.execute(sql.advance_time, revision.revision_no, arrival.fetched_at)
+        await _announce(tx, "revision-refetched", revision)
     if current and current.revision_no == revision.revision_no:
         return "unchanged", None
-    if arrival.address_changed and (current is None or arrival.fetched_at > current.as_of):
+    if went_back and (current is None or arrival.fetched_at > current.as_of):
         await revisions.publish(tx, arrival, revision, Cause.REVERTED)
         return "published", "Its address went back to these earlier bytes."
     return (
@@ -79,12 +87,15 @@ async def _judge(tx: Transaction, arrival: Arrival, revision: Revision) -> Verdi
         as_of = await db.fetchval(sql.advance_time, revision.revision_no, arrival.fetched_at)
         revision = revision.model_copy(update={"as_of": as_of})
 
-    if await db.fetchval(sql.is_kept_out, revision.sha256):
+    if revision.state == "rolled-back" or await db.fetchval(sql.is_kept_out, revision.sha256):
         await db.execute(sql.keep_out, revision.revision_no)
         if not arrival.is_news:
             return "unchanged", KEPT_OUT.message
         await hold(tx, arrival, revision, [KEPT_OUT], None)
         return "held", None
+
+    if revision.state == "held" and await db.fetchval(sql.newer_import, revision.revision_no):
+        return "unchanged", "These bytes were held, and a later file has taken their place."
 
     other = await revisions.comparable(db, revision)
     doubts = doubts_about(revision.content, other.content if other else None)
@@ -99,8 +110,7 @@ async def _judge(tx: Transaction, arrival: Arrival, revision: Revision) -> Verdi
     await let_pass(tx, arrival, other)
     if other and other.content.dataset.key == revision.content.dataset.key and other.is_after(revision):
         await db.execute(sql.mark_published, revision.revision_no, arrival.import_id, None)
-        subject = {"dataset": other.content.dataset.key, "revision_id": revision.revision_id}
-        await db.execute(sql.record_change, "earlier-revision", subject)
+        await _announce(tx, "earlier-revision", revision)
         return "unchanged", "A later file is current already. This one is kept as an earlier revision."
     await revisions.publish(tx, arrival, revision, Cause.IMPORT)
     return "published", None

@@ -11,7 +11,7 @@ WHERE imports.sha256 IS NULL;
 
 -- name: fail_import
 UPDATE publisher.imports SET outcome = 'failed', failure = $2, judged_at = clock_timestamp(), revision_no = NULL
-WHERE import_id = $1 AND outcome IS NULL;
+WHERE import_id = $1 AND outcome IS NULL RETURNING true;
 
 -- name: open_revision
 INSERT INTO publisher.revisions
@@ -32,12 +32,15 @@ GROUP BY day, fuel_no ORDER BY day, fuel_no
 ON CONFLICT DO NOTHING;
 
 -- name: widen_spans
-INSERT INTO publisher.spans (station_key, fuel_no, first_day, last_day)
-SELECT unnest($1::bigint[]), unnest($2::smallint[]),
-       date '1970-01-01' + unnest($3::integer[]), date '1970-01-01' + unnest($4::integer[])
-ON CONFLICT (station_key, fuel_no) DO UPDATE
-SET first_day = least(spans.first_day, excluded.first_day), last_day = greatest(spans.last_day, excluded.last_day)
-WHERE excluded.first_day < spans.first_day OR excluded.last_day > spans.last_day;
+-- MERGE takes a third less time than ON CONFLICT, and needs the caller to be the only writer.
+MERGE INTO publisher.spans
+USING (
+    SELECT unnest($1::bigint[]) AS station_key, unnest($2::smallint[]) AS fuel_no,
+           date '1970-01-01' + unnest($3::integer[]) AS first_day, date '1970-01-01' + unnest($4::integer[]) AS last_day
+) AS given ON (spans.station_key, spans.fuel_no) = (given.station_key, given.fuel_no)
+WHEN MATCHED AND (given.first_day < spans.first_day OR given.last_day > spans.last_day) THEN UPDATE
+    SET first_day = least(spans.first_day, given.first_day), last_day = greatest(spans.last_day, given.last_day)
+WHEN NOT MATCHED THEN INSERT VALUES (given.station_key, given.first_day, given.last_day, given.fuel_no);
 
 -- name: staged_rows
 SELECT of_table, sum(rows) AS rows FROM publisher.staged_batches WHERE revision_no = $1 GROUP BY of_table;
@@ -114,7 +117,9 @@ WHERE revision_no = $1 RETURNING as_of;
 UPDATE publisher.revisions SET as_of = greatest(as_of, $2) WHERE revision_no = $1 RETURNING as_of;
 
 -- name: is_kept_out
-SELECT true FROM publisher.revisions WHERE sha256 = $1 AND state IN ('rejected', 'rolled-back') LIMIT 1;
+-- The last word of a person on these bytes, under any parser version.
+SELECT action <> 'approved' FROM publisher.decisions JOIN publisher.imports USING (import_id)
+WHERE sha256 = $1 AND decided_by IS NOT NULL ORDER BY decision_no DESC LIMIT 1;
 
 -- name: keep_out
 UPDATE publisher.revisions SET state = 'rejected' WHERE revision_no = $1 AND state = 'new';
@@ -172,11 +177,14 @@ SELECT runtime.record_change($1, $2);
 WITH closed AS (
     UPDATE publisher.pointers AS p SET until_change = $1 FROM publisher.revisions AS r
     WHERE r.revision_no = p.revision_no AND p.until_change IS NULL AND (r.dataset = $2 OR r.sha256 = $3)
-    RETURNING first_day, last_day
+    RETURNING r.revision_no, first_day, last_day
+), marked AS (
+    UPDATE publisher.revisions SET is_current = false WHERE revision_no IN (SELECT revision_no FROM closed)
 )
 SELECT least(min(first_day), $4), greatest(max(last_day), $5) FROM closed;
 
 -- name: open_pointer
+WITH marked AS (UPDATE publisher.revisions SET is_current = true WHERE revision_no = $3)
 INSERT INTO publisher.pointers (since_change, dataset, revision_no) VALUES ($1, $2, $3);
 
 -- name: release_days

@@ -39,7 +39,7 @@ async def _judge_later_ones(tx: Transaction, approved: Revision) -> list[str]:
         import_, _, revision = await _import(tx.db, row["import_id"])
         assert revision
         other = await revisions.comparable(tx.db, revision)
-        if other is None or other.revision_no not in let_in or import_.stage_only:
+        if other is None or other.revision_no not in let_in or import_.stage_only or not revision.staged:
             continue
         if doubts := doubts_about(revision.content, other.content):
             await hold(tx, import_, revision, doubts, other)
@@ -99,4 +99,6 @@ async def roll_back(command: RollBack, work: Work) -> None:
             if earlier
             else "It has no current revision now"
         )
+        if earlier and earlier.sha256 == revision.sha256:
+            now += ": the same file, as an earlier parser read it. Roll back again to withdraw the file"
         tx.answer = f"Rolled back {key}. {now}."

@@ -6,7 +6,15 @@ from datetime import timedelta
 import polars as pl
 
 from anp_contracts.batches import FUEL
-from anp_contracts.messages.rows import Batch, Content, ContentEvent, RowsQuarantined, RowsResolved, Table
+from anp_contracts.messages.rows import (
+    Batch,
+    Content,
+    ContentEvent,
+    ImportFailed,
+    RowsQuarantined,
+    RowsResolved,
+    Table,
+)
 from anp_contracts.vocabulary import Kind
 from anp_runtime.database import Connection, Queries, copy_frame, lock
 from anp_runtime.frames import read_batch
@@ -78,9 +86,9 @@ async def _survey(work: Work, revision_no: int, content: Content) -> None:
         week = pl.date_range(dataset.first_day, dataset.last_day, eager=True).to_physical().to_frame("day")
         fuels = pl.Series("fuel", FUEL.categories, FUEL).to_frame().select(FUEL_NO)
         coverage.append(week.join(fuels, how="cross").with_columns(rows=pl.lit(0, pl.UInt32)))
-    # In key order, so that two imports never wait for each other's rows in a circle.
     in_order = spans[0].sort("station_key", "fuel_no")
     async with work.transaction() as tx:
+        await lock(tx.db, "spans")
         await tx.db.execute(sql.add_coverage, revision_no, *(each.to_list() for each in pl.concat(coverage)))
         await tx.db.execute(sql.widen_spans, *(each.to_list() for each in in_order))
 
@@ -91,6 +99,14 @@ async def stage_quarantine(event: RowsQuarantined, work: Work) -> None:
     for batch_no, batch in enumerate(event.content.batches):
         if batch.table is Table.QUARANTINE:
             await _copy(work, revision_no, batch_no, batch, pl.Series())
+
+
+async def keep_rejected_rows(db: Connection, event: ImportFailed, work: Work) -> None:
+    for batch in event.quarantine:
+        rows = await read_batch(work.blobs, batch)
+        await copy_frame(
+            db, TARGETS[Table.QUARANTINE], rows.with_columns(import_id=pl.lit(str(event.import_.import_id)))
+        )
 
 
 async def stage(event: RowsResolved, work: Work) -> int:

@@ -21,7 +21,5 @@ service.job(every=3600, after=600)(search.merge_postings)
 async def follow_publication(event: RevisionPublished, work: Work) -> None:
     if event.dataset.kind is Kind.MUNICIPALITIES:
         await places.load_ibge_list(work)
-    elif event.cause is Cause.ROLLBACK and event.supersedes:
-        await claims.restore(event.supersedes, work)
-    elif event.cause in (Cause.REVERTED, Cause.APPROVAL) and event.content:
-        await claims.restore(event.content.revision_id, work)
+    elif event.cause is not Cause.IMPORT or (event.supersedes and event.dataset.first_day):
+        await claims.restore([event.supersedes, event.content.revision_id if event.content else None], work)

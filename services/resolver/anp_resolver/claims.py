@@ -1,5 +1,6 @@
 """Keeps the claims table small. The directory gives the same answers before and after thinning."""
 
+from collections.abc import Iterable
 from uuid import UUID
 
 from anp_contracts.messages.directory import DirectoryChanged
@@ -16,12 +17,11 @@ async def thin_claims(context: Context) -> None:
             await tx.db.execute(sql.thin_claims)
 
 
-async def restore(revision_id: UUID, work: Work) -> None:
-    """A revision's standing changed, so claims that were thinned out may matter again."""
+async def restore(revision_ids: Iterable[UUID | None], work: Work) -> None:
+    """The standing of these revisions changed, so claims that were thinned out may matter again."""
     async with work.commit() as tx:
         await lock(tx.db, "claims")
-        if await tx.db.fetchval(sql.was_thinned, revision_id) and await tx.db.fetchval(
-            sql.restore_claims, revision_id
-        ):
-            await tx.db.execute(sql.record_change, "directory", {"revision_id": revision_id})
+        thinned = await tx.db.fetch(sql.thinned_among, list(revision_ids))
+        if any([await tx.db.fetchval(sql.restore_claims, row["revision_id"]) for row in thinned]):
+            await tx.db.execute(sql.record_change, "directory", {})
             tx.emit(DirectoryChanged())

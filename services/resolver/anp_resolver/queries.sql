@@ -75,15 +75,15 @@ DELETE FROM resolver.claims WHERE ctid = ANY(ARRAY(
     WHERE place > 2
 ));
 
--- name: was_thinned
-SELECT thinned FROM resolver.evidence WHERE revision_id = $1;
+-- name: thinned_among
+SELECT revision_id FROM resolver.evidence WHERE revision_id = ANY($1) AND thinned;
 
 -- name: restore_claims
 -- Puts back the best two claims of each version in the revision. Only revisions of its kind share its versions.
 WITH ranked AS (
     SELECT s.*, row_number() OVER (
         PARTITION BY s.station_key, s.digest
-        ORDER BY resolver.standing(r.rolled_back, r.kind, resolver.day_of(s.seen_on, r.as_of), s.lpg, r.last_day,
+        ORDER BY resolver.standing(r.state, r.kind, resolver.day_of(s.seen_on, r.as_of), s.lpg, r.last_day,
                                    r.first_day, r.as_of, r.revision_no) DESC
     ) AS place
     FROM official.revisions AS r

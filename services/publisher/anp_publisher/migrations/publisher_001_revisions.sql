@@ -18,6 +18,7 @@ CREATE TABLE publisher.revisions (
     revision_id uuid NOT NULL UNIQUE,
     state text NOT NULL DEFAULT 'new' CHECK (state IN ('new', 'held', 'published', 'rejected', 'rolled-back')),
     staged boolean NOT NULL DEFAULT false,
+    is_current boolean NOT NULL DEFAULT false,  -- follows the pointers, and saves every station look-up a join
     as_of timestamptz NOT NULL,  -- the fetch or hand-over that orders it within its dataset
     published_at timestamptz,
     touched_at timestamptz NOT NULL DEFAULT now(),
@@ -115,14 +116,17 @@ CREATE TABLE publisher.summaries (
 );
 CREATE INDEX ON publisher.summaries (revision_no, scope);
 
+-- A file with no accepted row makes no revision, so its rows belong to its import.
 CREATE TABLE publisher.quarantine (
-    revision_no integer NOT NULL,
+    revision_no integer,
+    import_id uuid CHECK ((import_id IS NULL) <> (revision_no IS NULL)),
     sheet text,
     "row" bigint NOT NULL,
     reason text NOT NULL,
     cells json NOT NULL
 );
 CREATE INDEX ON publisher.quarantine (revision_no);
+CREATE INDEX ON publisher.quarantine (import_id);
 
 -- A batch and its rows commit together.
 CREATE TABLE publisher.staged_batches (

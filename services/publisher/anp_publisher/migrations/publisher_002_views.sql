@@ -6,9 +6,7 @@ CREATE VIEW official.fuels AS SELECT fuel_no, fuel, unit FROM publisher.fuels;
 
 CREATE VIEW ops.revisions AS
 SELECT r.revision_id, r.dataset, r.kind, r.first_day, r.last_day,
-       CASE WHEN r.state <> 'published' THEN r.state
-            WHEN EXISTS (SELECT FROM publisher.pointers WHERE revision_no = r.revision_no AND until_change IS NULL)
-            THEN 'current' ELSE 'superseded' END AS state,
+       CASE WHEN r.state <> 'published' THEN r.state WHEN r.is_current THEN 'current' ELSE 'superseded' END AS state,
        r.supersedes, r.as_of, r.published_at, i.url AS source_url, r.sha256,
        r.content ->> 'parser_version' AS parser_version, r.content -> 'rows' AS rows,
        r.state = 'rolled-back' AS rolled_back, r.revision_no, r.series, r.import_id, r.content
@@ -114,7 +112,7 @@ SELECT i.import_id, i.name, r.dataset, r.kind, r.first_day, r.last_day,
            WHERE newer.dataset = r.dataset AND newer.state IN ('held', 'published')
              AND (newer.as_of, newer.revision_no) > (r.as_of, r.revision_no)
        ) AS outdated,
-       i.url, i.sha256, i.size, i.started_at, i.fetched_at, i.judged_at, i.run_id, i.run_size,
+       i.url, i.sha256, i.size, i.started_at, i.fetched_at, i.judged_at, i.run_id, i.run_size, i.stage_only,
        replace(i.import_id::text, '-', '') AS trace_id, i.revision_no
 FROM publisher.imports AS i
 LEFT JOIN publisher.revisions AS r USING (revision_no);
@@ -128,8 +126,9 @@ CREATE VIEW ops.decisions AS
 SELECT import_id, action, decided_by, reason, gates, decided_at FROM publisher.decisions;
 
 CREATE VIEW ops.quarantine AS
-SELECT r.revision_id, q.sheet, q."row", q.reason, q.cells
-FROM publisher.quarantine AS q JOIN publisher.revisions AS r USING (revision_no);
+SELECT i.import_id, sheet, "row", reason, cells FROM publisher.quarantine JOIN publisher.imports AS i USING (revision_no)
+UNION ALL
+SELECT import_id, sheet, "row", reason, cells FROM publisher.quarantine WHERE import_id IS NOT NULL;
 
 -- The parser does not read these again.
 CREATE VIEW ops.stored_revisions AS SELECT revision_id FROM publisher.revisions WHERE staged;

@@ -2,14 +2,16 @@
 -- depends: resolver_002_built_in_names publisher_002_views
 
 -- migrate: apply
--- The greatest standing decides: evidence that was not rolled back, the best source, the newest day, fuel before
--- LPG. Among price files the period comes before the time of hand-over, so the order of import decides nothing.
+-- The greatest standing decides: evidence that was not rolled back, the best source, a price file that was not
+-- corrected, the newest day, fuel before LPG.
+-- Among price files the period comes before the time of hand-over, so the order of import decides nothing.
 CREATE FUNCTION resolver.standing(
-    rolled_back boolean, kind text, day date, lpg boolean, last_day date, first_day date, as_of timestamptz, number integer
+    state text, kind text, day date, lpg boolean, last_day date, first_day date, as_of timestamptz, number integer
 ) RETURNS float8[] LANGUAGE sql STABLE
 RETURN ARRAY[
-    (NOT rolled_back)::integer,
+    (state <> 'rolled-back')::integer,
     CASE kind WHEN 'price-history' THEN 0 WHEN 'weekly-stations' THEN 1 ELSE 2 END,
+    (state <> 'superseded' OR first_day IS NULL)::integer,
     day - date '2000-01-01', (NOT lpg)::integer, last_day - date '2000-01-01', first_day - date '2000-01-01',
     date_part('epoch', as_of), number
 ];
@@ -22,7 +24,7 @@ RETURN coalesce(seen_on, (as_of AT TIME ZONE INTERVAL '-3 hours')::date);
 CREATE VIEW resolver.published_claims AS
 SELECT c.ctid AS address, c.station_key, c.digest, c.revision_id, r.kind, r.state, r.rolled_back,
        resolver.day_of(c.seen_on, r.as_of) AS seen_on,
-       resolver.standing(r.rolled_back, r.kind, resolver.day_of(c.seen_on, r.as_of), c.lpg, r.last_day, r.first_day,
+       resolver.standing(r.state, r.kind, resolver.day_of(c.seen_on, r.as_of), c.lpg, r.last_day, r.first_day,
                          r.as_of, r.revision_no) AS standing
 FROM resolver.claims AS c JOIN official.revisions AS r USING (revision_id);
 

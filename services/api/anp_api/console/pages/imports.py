@@ -70,7 +70,9 @@ async def one(db: Connection, visit: Visit) -> Facts:
         "it": report,
         "revision_state": await db.fetchval(sql.revision_state, revision_id),
         "steps": _timeline(report),
-        "first_rows": _with_cells(await db.fetch(sql.rejected_rows, revision_id, None, FIRST_ROWS, 0)),
+        "first_rows": _with_cells(
+            await db.fetch(sql.rejected_rows, report["import_id"], None, FIRST_ROWS, 0)
+        ),
         **await _against_earlier(db, report),
     }
 
@@ -78,7 +80,9 @@ async def one(db: Connection, visit: Visit) -> Facts:
 async def rejected_rows(db: Connection, visit: Visit) -> Facts:
     paging = Paging.model_validate(visit.query)
     it = found(await db.fetchrow(sql.reasons, visit.path["import_id"]), "import")
-    rows = await db.fetch(sql.rejected_rows, it["revision_id"], visit.query.get("reason"), *paging.window)
+    rows = await db.fetch(
+        sql.rejected_rows, visit.path["import_id"], visit.query.get("reason"), *paging.window
+    )
     return paging.of(_with_cells(rows)) | {"it": it}
 
 
