@@ -74,7 +74,7 @@ def observed(session_stack, collector):
             stack.settle()
         finally:
             stack.sql("GRANT INSERT ON publisher.observations TO anp_publisher")
-        stack.json("dlq", "replay", "--all", "--by", "ana")
+        stack.json("dlq", "replay", "--all", "--by", "Operator")
         stack.settle()
         exported = "".join(text for service in SERVICES for text in stack.metrics(service))
     [(import_id, outcome)] = stack.sql("SELECT import_id, outcome FROM ops.imports")

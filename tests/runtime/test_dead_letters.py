@@ -17,7 +17,7 @@ from anp_runtime.database import connect
 from anp_runtime.dead_letters import CRASHED
 from anp_runtime.topology import CRASH_LIMIT
 
-BY = ("--by", "ana", "--reason", "the disk is back")
+BY = ("--by", "Operator", "--reason", "the disk is back")
 
 
 def fetched(path):
@@ -60,7 +60,7 @@ def test_a_message_that_a_real_fault_killed_is_replayed_and_its_week_publishes(s
 
     assert (replayed["state"], replayed["decided_by"], replayed["reason"]) == (
         "replayed",
-        "ana",
+        "Operator",
         "the disk is back",
     )
     assert stack.outcome(import_id) == "published"
@@ -70,7 +70,7 @@ def test_a_message_that_a_real_fault_killed_is_replayed_and_its_week_publishes(s
 def test_a_discard_needs_a_reason_keeps_a_copy_and_fails_the_import(stack, lost_file):
     path, import_id = lost_file
     [(letter_id,)] = stack.sql("SELECT letter_id FROM ops.dead_letters")
-    refused = stack.anp("dlq", "discard", letter_id, "--by", "ana")
+    refused = stack.anp("dlq", "discard", letter_id, "--by", "Operator")
     assert refused.returncode == 2
     assert "--reason" in refused.stderr
 
@@ -91,7 +91,9 @@ def test_a_service_killed_in_the_middle_of_a_replay_loses_nothing(stack, lost_fi
     try:
         # The parser marks the letter as replayed, and then waits here to send it.
         stack.run(blocker.execute("BEGIN; LOCK runtime.inbox IN SHARE MODE"))
-        stack.send(ReplayDeadLetters(service="parser", letter_ids=[letter_id], by="ana", reason="it is back"))
+        stack.send(
+            ReplayDeadLetters(service="parser", letter_ids=[letter_id], by="Operator", reason="it is back")
+        )
         stack.wait_for(
             lambda: stack.sql(
                 "SELECT FROM pg_stat_activity WHERE usename = 'anp_parser_login' AND wait_event_type = 'Lock'"
