@@ -144,17 +144,19 @@ class Supervisor:
                 raise AnpError(f"The supervisor did not start in {self.home.folder}. {done.stderr.strip()}")
             time.sleep(0.02)
 
+    def _remove(self, names: list[str]) -> None:
+        for name in names:
+            self.rpc.stopProcessGroup(name, False)
+        while any(pid for name, pid in (self.running() or {}).items() if name in names):
+            time.sleep(0.05)
+        for name in names:
+            self.rpc.removeProcessGroup(name)
+
     def apply(self, programs: Mapping[str, Program]) -> None:
         """Run exactly these programs. One that runs already, and has not changed, is left alone."""
         self._configure(programs)
         [[added, changed, removed]] = self.rpc.reloadConfig()
-        leaving = changed + removed
-        for name in leaving:
-            self.rpc.stopProcessGroup(name, False)
-        while any(pid for name, pid in (self.running() or {}).items() if name in leaving):
-            time.sleep(0.05)
-        for name in leaving:
-            self.rpc.removeProcessGroup(name)
+        self._remove(changed + removed)
         for name in changed + added:
             self.rpc.addProcessGroup(name)
 
@@ -163,11 +165,11 @@ class Supervisor:
         family = []
         if supervisor := self._process():
             family = [supervisor, *supervisor.children(recursive=True)]
-            # On its own, supervisord stops one program at a time.
+            # On its own, supervisord spends a second on each program. Replicas have a number in their name.
             with suppress(ConnectionError, xmlrpc.client.Fault):
-                for name in self.running() or ():
-                    if name[-1].isdigit():
-                        self.rpc.stopProcessGroup(name, False)
+                names = list(self.running() or ())
+                self._remove([name for name in names if name[-1].isdigit()])
+                self._remove([name for name in names if not name[-1].isdigit() and name != "epmd"])
             supervisor.terminate()
             _wait_for_end([supervisor], 120)
         family += [
