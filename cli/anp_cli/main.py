@@ -63,8 +63,18 @@ def anp() -> None:
 
 
 def main() -> None:
+    # Polars reads these when it loads. Left alone, it keeps a thread and a store of freed memory for every core.
+    os.environ.setdefault("POLARS_MAX_THREADS", "2")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1")
     try:
-        app()
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # A reader such as `head` has seen enough. Python would flush again at exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
     except Exception as error:
         if os.environ.get("ANP_DEBUG"):
             raise

@@ -9,6 +9,7 @@ async def resolve(event: RowsParsed, work: Work) -> None:
 """
 
 import asyncio
+import gc
 import signal
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -96,6 +97,7 @@ class Service:
             lifespan="on",
             timeout_graceful_shutdown=5,
         )
+        gc.freeze()  # The collector need not walk the libraries again during each large batch.
         uvicorn.Server(config).run([listener])
 
     @asynccontextmanager

@@ -9,7 +9,7 @@ from anp_contracts.messages.directory import DirectoryChanged, EditStation, Stat
 from anp_contracts.text import mask_cpf
 from anp_resolver import search
 from anp_resolver.places import municipality
-from anp_runtime.database import Connection, Queries, lock
+from anp_runtime.database import Connection, Queries, copy_frame, lock
 from anp_runtime.work import Work
 
 sql = Queries(__file__)
@@ -54,7 +54,9 @@ async def edit_station(command: EditStation, work: Work) -> None:
         await tx.db.execute(sql.edit_station, key, facts, released, before, command.by, command.reason)
         await tx.db.execute(sql.drop_empty_curation, key)
         [edited] = await tx.db.fetch(sql.station, command.station_id)
-        await search.index(tx.db, pl.DataFrame([{**edited, "station_id": None}]))
+        await copy_frame(
+            tx.db, "resolver.postings", search.postings(pl.DataFrame([{**edited, "station_id": None}]))
+        )
         subject = {"station_id": command.station_id, "cnpj": station["cnpj"], "fields": list(before)}
         await tx.db.execute(sql.record_change, "station-edit", subject)
         tx.emit(DirectoryChanged(station_id=command.station_id))

@@ -1,5 +1,8 @@
 """Records what a file says about its stations. None of it shows until the revision is published."""
 
+import asyncio
+from collections.abc import Iterator
+from functools import partial
 from hashlib import blake2b
 
 import polars as pl
@@ -16,6 +19,9 @@ from anp_runtime.work import Work
 
 sql = Queries(__file__)
 
+Tables = dict[str, pl.DataFrame]
+
+VERSIONS_AT_ONCE = 12_000
 DESCRIPTION = [
     "place_no",
     *(
@@ -26,11 +32,6 @@ DESCRIPTION = [
 ]
 
 
-async def _read(blobs: Blobs, content: Content, table: Table) -> pl.DataFrame:
-    frames = [await read_batch(blobs, batch) for batch in content.batches_of(table)]
-    return pl.concat(frames) if frames else SCHEMAS[table].to_frame()
-
-
 def _digests(stations: pl.DataFrame, kind: str) -> pl.Series:
     """These are stored, so they cannot come from polars' own hash, which may change with its version."""
     fields = pl.col(DESCRIPTION).cast(pl.String).fill_null("")
@@ -39,42 +40,51 @@ def _digests(stations: pl.DataFrame, kind: str) -> pl.Series:
     return pl.Series("digest", digests, pl.Binary).bin.reinterpret(dtype=pl.Int64, endianness="little")
 
 
-async def _add_versions(db: Connection, stations: pl.DataFrame) -> None:
-    unseen = await db.fetchrow(sql.unseen, stations["station_key"].to_list(), stations["digest"].to_list())
-    new_versions, new_stations = unseen or (None, None)
-    if new_stations:
-        added = stations.select("station_key", "cnpj")[new_stations]
-        ids = pl.Series("station_id", [station_id(cnpj).hex for cnpj in added["cnpj"].to_list()])
-        await copy_frame(db, "resolver.stations", added.with_columns(ids))
-    if new_versions:
-        await copy_frame(
-            db, "resolver.versions", stations.select("station_key", "digest", *DESCRIPTION)[new_versions]
-        )
-        await search.index(db, stations[new_versions])
+def _new_rows(stations: pl.DataFrame, positions: list[int], is_new: list[bool]) -> Iterator[Tables]:
+    """The rows that these new versions add to each table, some at a time."""
+    for start in range(0, len(positions), VERSIONS_AT_ONCE):
+        some = slice(start, start + VERSIONS_AT_ONCE)
+        versions = stations[positions[some]]
+        added = versions.select("station_key", "cnpj").filter(is_new[some])
+        ids = pl.Series("station_id", [station_id(cnpj).hex for cnpj in added["cnpj"].to_list()], pl.String)
+        yield {
+            "resolver.stations": added.with_columns(ids),
+            "resolver.versions": versions.select("station_key", "digest", *DESCRIPTION),
+            "resolver.postings": search.postings(versions),
+        }
+
+
+async def _add_evidence(db: Connection, blobs: Blobs, content: Content, places: pl.DataFrame) -> None:
+    batches = [await read_batch(blobs, batch) for batch in content.batches_of(Table.STATIONS)]
+    stations = pl.concat(batches or [SCHEMAS[Table.STATIONS].to_frame()], rechunk=False)
+    stations = stations.with_columns(places.select("place_no", "uf", "municipality")[stations["place"]])
+    stations = stations.with_columns(_digests(stations, content.dataset.kind))
+    in_order = stations.select("station_key", "digest", "seen_on", "lpg").with_row_index().sort("station_key")
+    positions, *sightings = (column.to_list() for column in in_order)
+    [unseen] = await db.fetch(sql.unseen, positions, *sightings[:2])
+
+    # A thread makes the next rows while the database takes in the last.
+    make_next = partial(
+        asyncio.get_running_loop().run_in_executor, None, next, _new_rows(stations, *unseen), None
+    )
+    coming = make_next()
+    counts = (places[name].to_list() for name in ("place_no", "rows"))
+    await db.execute(sql.add_evidence, content.revision_id, *sightings, *counts)
+    while tables := await coming:
+        coming = make_next()
+        for table, rows in tables.items():
+            await copy_frame(db, table, rows)
 
 
 async def resolve(event: RowsParsed, work: Work) -> None:
     content = event.content
-    places = await _read(work.blobs, content, Table.PLACES)
-    stations = await _read(work.blobs, content, Table.STATIONS)
+    found = [await read_batch(work.blobs, batch) for batch in content.batches_of(Table.PLACES)]
     async with work.commit() as tx:
         # One writer at a time, so that what is new can simply be copied in.
         await lock(tx.db, "directory")
-        places = await number_places(tx.db, places)
+        places = await number_places(tx.db, found[0] if found else SCHEMAS[Table.PLACES].to_frame())
         if not await tx.db.fetchval(sql.has_evidence, content.revision_id):
-            stations = stations.sort("station_key")
-            stations = stations.with_columns(
-                places.select("place_no", "uf", "municipality")[stations["place"]]
-            )
-            stations = stations.with_columns(_digests(stations, content.dataset.kind))
-            await _add_versions(tx.db, stations)
-            await tx.db.execute(
-                sql.add_evidence,
-                content.revision_id,
-                *(stations[name].to_list() for name in ("station_key", "digest", "seen_on", "lpg")),
-                places["place_no"].to_list(),
-                places["rows"].to_list(),
-            )
+            await _add_evidence(tx.db, work.blobs, content, places)
         unknown = places.filter(pl.col("ibge_code").is_null())
         if not content.batches_of(Table.STATIONS):
             # A summary's state rows name no municipality, and are right not to.

@@ -44,11 +44,11 @@ SELECT content FROM ops.revisions WHERE kind = 'municipalities' AND state = 'cur
 SELECT true FROM resolver.evidence WHERE revision_id = $1;
 
 -- name: unseen
--- The positions, from 0, of the versions that are new, and of the stations that are.
-SELECT array_agg(position - 1 ORDER BY position),
-       array_agg(position - 1 ORDER BY position)
-           FILTER (WHERE NOT EXISTS (SELECT FROM resolver.stations WHERE station_key = given.station_key OFFSET 0))
-FROM unnest($1::bigint[], $2::bigint[]) WITH ORDINALITY AS given (station_key, digest, position)
+-- The positions of the versions that are new, and for each whether its station is.
+SELECT coalesce(array_agg(position ORDER BY station_key), '{}'),
+       array_agg(NOT EXISTS (SELECT FROM resolver.stations WHERE station_key = given.station_key OFFSET 0)
+                 ORDER BY station_key)
+FROM unnest($1::integer[], $2::bigint[], $3::bigint[]) AS given (position, station_key, digest)
 WHERE NOT EXISTS (SELECT FROM resolver.versions WHERE (station_key, digest) = (given.station_key, given.digest));
 
 -- name: add_evidence
