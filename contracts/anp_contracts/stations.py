@@ -1,13 +1,21 @@
 """A station's identity, which follows from its CNPJ alone."""
 
+from hashlib import sha1
 from uuid import NAMESPACE_URL, UUID, uuid5
 
 STATION_NAMESPACE = uuid5(NAMESPACE_URL, "urn:anp-ingest:station")
+_NAMESPACE_BYTES = STATION_NAMESPACE.bytes
+
+
+def station_id_hex(cnpj: str) -> str:
+    """`uuid5(STATION_NAMESPACE, cnpj).hex` in a quarter of the time, which tells on a registry's first load."""
+    digest = sha1(_NAMESPACE_BYTES + cnpj.encode(), usedforsecurity=False).hexdigest()
+    return f"{digest[:12]}5{digest[13:16]}{'89ab'[int(digest[16], 16) % 4]}{digest[17:32]}"
 
 
 def station_id(cnpj: str) -> UUID:
     """The public ID, the same on every installation."""
-    return uuid5(STATION_NAMESPACE, cnpj)
+    return UUID(station_id_hex(cnpj))
 
 
 def station_key(cnpj: str) -> int:

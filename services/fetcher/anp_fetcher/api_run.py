@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from anp_contracts.errors import BadFile
+from anp_contracts.sizes import MIB
 from anp_contracts.sources import RESELLERS_API, ResellersQuery
 from anp_contracts.vocabulary import ErrorCode
 from anp_fetcher.api_pages import Run, incomplete
 from anp_fetcher.archive import Served
-from anp_fetcher.settings import MIB, FetcherSettings
+from anp_fetcher.settings import FetcherSettings
 from anp_fetcher.turns import Pace
 from anp_runtime.blobs import Blobs
 from anp_runtime.database import Queries

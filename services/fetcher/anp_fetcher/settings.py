@@ -2,15 +2,11 @@
 
 from pydantic import Field, PositiveInt
 
+from anp_contracts.sizes import MIB, SizeLimits
 from anp_runtime.http_guard import HttpSettings
 
-MIB = 2**20
 
-
-class FetcherSettings(HttpSettings):
-    max_archive_bytes: PositiveInt = 30 * MIB
-    max_content_bytes: PositiveInt = 250 * MIB
-    max_cnefe_bytes: PositiveInt = 1024 * MIB
+class FetcherSettings(SizeLimits, HttpSettings):
     # One request a second draws 429 by the thirteenth.
     api_pace_seconds: float = Field(default=5, ge=0)
     api_max_pages: PositiveInt = 20

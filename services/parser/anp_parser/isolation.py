@@ -11,7 +11,8 @@ import psutil
 from pydantic import TypeAdapter
 
 from anp_contracts.messages.rows import Content
-from anp_parser.job import MIB, Crash, Failure, Job
+from anp_contracts.sizes import MIB
+from anp_parser.job import Crash, Failure, Job
 from anp_parser.limits import over_limit
 
 _OUTCOME: TypeAdapter[Content | Failure | Crash] = TypeAdapter(Content | Failure | Crash)

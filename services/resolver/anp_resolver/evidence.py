@@ -9,7 +9,7 @@ import polars as pl
 
 from anp_contracts.batches import SCHEMAS
 from anp_contracts.messages.rows import Content, RowsParsed, RowsResolved, Table
-from anp_contracts.stations import station_id
+from anp_contracts.stations import station_id_hex
 from anp_resolver import search
 from anp_resolver.places import number_places
 from anp_runtime.blobs import Blobs
@@ -46,7 +46,7 @@ def _new_rows(stations: pl.DataFrame, positions: list[int], is_new: list[bool]) 
         some = slice(start, start + VERSIONS_AT_ONCE)
         versions = stations[positions[some]]
         added = versions.select("station_key", "cnpj").filter(is_new[some])
-        ids = pl.Series("station_id", [station_id(cnpj).hex for cnpj in added["cnpj"].to_list()], pl.String)
+        ids = pl.Series("station_id", map(station_id_hex, added["cnpj"].to_list()), pl.String)
         yield {
             "resolver.stations": added.with_columns(ids),
             "resolver.versions": versions.select("station_key", "digest", *DESCRIPTION),
