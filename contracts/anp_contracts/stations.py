@@ -8,7 +8,7 @@ _NAMESPACE_BYTES = STATION_NAMESPACE.bytes
 
 
 def station_id_hex(cnpj: str) -> str:
-    """`uuid5(STATION_NAMESPACE, cnpj).hex` in a quarter of the time, which tells on a registry's first load."""
+    """`uuid5(STATION_NAMESPACE, cnpj).hex` in a third of the time, which tells on a registry's first load."""
     digest = sha1(_NAMESPACE_BYTES + cnpj.encode(), usedforsecurity=False).hexdigest()
     return f"{digest[:12]}5{digest[13:16]}{'89ab'[int(digest[16], 16) % 4]}{digest[17:32]}"
 
