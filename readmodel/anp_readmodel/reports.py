@@ -1,11 +1,10 @@
-"""What `anp status`, `anp imports show` and the console all report. The values are ready for JSON."""
+"""What `anp imports show` and the console both report. The values are ready for JSON."""
 
 from typing import Any, Literal
 from uuid import UUID
 
 from anp_contracts.messages.rows import Table
 from anp_contracts.sources import KINDS
-from anp_contracts.vocabulary import SERVICES
 from anp_readmodel.comparisons import comparison
 from anp_runtime.database import Connection, Queries
 
@@ -14,46 +13,28 @@ sql = Queries(__file__, "reports.sql")
 Report = dict[str, Any]
 
 
-async def _rows(db: Connection, query: str, *arguments: object) -> list[Report]:
+async def rows_of(db: Connection, query: str, *arguments: object) -> list[Report]:
     return [dict(row) for row in await db.fetch(query, *arguments)]
-
-
-async def overview(db: Connection) -> Report:
-    """Health, freshness, and what needs a person."""
-    services = {row.pop("service"): row for row in await _rows(db, sql.services, SERVICES)}
-    return {
-        "services": services,
-        "freshness": await _rows(db, sql.freshness),
-        "discoveries": await _rows(db, sql.discoveries),
-        "running": await db.fetchval(sql.running),
-        "held": await _rows(db, sql.held),
-        "stuck": await _rows(db, sql.stuck),
-        "failed": await _rows(db, sql.failed),
-        "summary_disagreements": await _rows(db, sql.summary_disagreements),
-        "dead_letters": sum(service["dead_letters"] for service in services.values()),
-        "unmatched_municipalities": await _rows(db, sql.unmatched),
-        "locations": {row["quality"]: row["stations"] for row in await db.fetch(sql.locations)},
-    }
 
 
 async def import_report(db: Connection, import_id: UUID) -> Report | None:
     """A row of ops.imports, with its timeline, its decisions, and what it was checked against."""
-    found = await _rows(db, sql.one_import, import_id)
+    found = await rows_of(db, sql.one_import, import_id)
     if not found:
         return None
     [report] = found
-    revision_id, checked = report["revision_id"], await _rows(db, sql.summary_check, report["revision_no"])
+    revision_id, checked = report["revision_id"], await rows_of(db, sql.summary_check, report["revision_no"])
     disagreements = [row for row in checked if not row["agrees"]]
-    report["timeline"] = await _rows(db, sql.timeline, import_id)
-    report["decisions"] = await _rows(db, sql.decisions, import_id)
-    report["dead_letters"] = await _rows(db, sql.dead_letters_of, import_id)
+    report["timeline"] = await rows_of(db, sql.timeline, import_id)
+    report["decisions"] = await rows_of(db, sql.decisions, import_id)
+    report["dead_letters"] = await rows_of(db, sql.dead_letters_of, import_id)
     report["summary_check"] = (
         {"rows": len(checked), "agree": len(checked) - len(disagreements), "disagreements": disagreements}
         if checked
         else None
     )
     report["vanished"] = (
-        await _rows(db, sql.vanished, report["compared_with"], revision_id)
+        await rows_of(db, sql.vanished, report["compared_with"], revision_id)
         if report["doubts"] and report["compared_with"]
         else []
     )
@@ -62,7 +43,7 @@ async def import_report(db: Connection, import_id: UUID) -> Report | None:
         report["comparison"] = await comparison(db, revision_id)
         tables = KINDS[report["kind"]].tables
         if Table.STATIONS in tables and Table.PRICES not in tables:
-            [report["changes"]] = await _rows(db, sql.edition_changes, report["compared_with"], revision_id)
+            [report["changes"]] = await rows_of(db, sql.edition_changes, report["compared_with"], revision_id)
     return report
 
 

@@ -7,7 +7,8 @@ from anp_cli.output import JsonOption, heading, print_fields, print_json, print_
 from anp_cli.session import blocking, database, home_folder, stores
 from anp_contracts.errors import AnpError
 from anp_contracts.vocabulary import SERVICES
-from anp_readmodel.reports import Report, overview
+from anp_readmodel.reports import Report
+from anp_readmodel.status import overview
 from anp_runtime.settings import Environment
 
 

@@ -7,9 +7,11 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field
 from starlette.datastructures import ImmutableMultiDict
 from starlette.exceptions import HTTPException
+from starlette.responses import Response
 
 from anp_contracts.messages.base import Command
 from anp_runtime.database import Connection
+from anp_runtime.work import Context
 
 PAGE_ROWS = 50
 
@@ -47,6 +49,14 @@ class Page:
     read: Callable[[Connection, Visit], Awaitable[Facts]]
     actions: Mapping[str, Action] = field(default_factory=dict)
     """By the value of the button. A form posts to its own page, which so can show a refusal beside what was typed."""
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file for a person who has signed in. It may stream, and so takes its own connection."""
+
+    path: str
+    respond: Callable[[Context, Visit], Awaitable[Response]]
 
 
 class Paging(BaseModel):

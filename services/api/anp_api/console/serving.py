@@ -19,7 +19,7 @@ from anp_api.console.access import (
     local_address,
     same_text,
 )
-from anp_api.console.page import Facts, Form, Page, Visit
+from anp_api.console.page import Download, Facts, Form, Page, Visit
 from anp_api.console.settings import ConsoleSettings
 from anp_api.console.templating import environment
 from anp_contracts.errors import AnpError, Refused
@@ -144,12 +144,16 @@ class Console:
             self._cookies.drop(response, "session")
         return response
 
-    async def serve(self, page: Page, request: Request) -> Response:
+    async def serve(self, page: Page | Download, request: Request) -> Response:
         session = self._session(request)
         if not session.name:
             return _redirect(f"{ROOT}/sign-in?{urlencode({'next': _here(request)})}")
         form = await _checked_form(request, session) if request.method == "POST" else Form()
         visit, status, fault = Visit(session.name, request.path_params, _query(request), form), 200, None
+        if isinstance(page, Download):
+            response = await page.respond(self._context, visit)
+            response.headers.update(HEADERS)
+            return response
         if request.method == "POST":
             try:
                 answer = await self._act(page, visit)

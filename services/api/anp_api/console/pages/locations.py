@@ -7,7 +7,7 @@ from anp_api.console.page import Action, Facts, Page, Paging, Visit
 from anp_contracts.errors import Refused
 from anp_contracts.messages.locations import ObservedPoint, ReviewLocation, RevokeLocation
 from anp_contracts.price import parse_decimal
-from anp_readmodel import reports
+from anp_readmodel import status
 from anp_runtime.database import Connection, Queries
 
 sql = Queries(__file__, "locations.sql")
@@ -27,7 +27,7 @@ CONCERNS = {
 async def queue(db: Connection, visit: Visit) -> Facts:
     paging = Paging.model_validate(visit.query)
     return paging.of(await db.fetch(sql.queue, visit.query.get("concern"), *paging.window)) | {
-        "coverage": await db.fetch(reports.sql.locations),
+        "coverage": await db.fetch(status.sql.locations),
         "backlog": await db.fetchrow(sql.backlog),
         "concerns": CONCERNS,
     }

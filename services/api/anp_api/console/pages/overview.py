@@ -7,7 +7,7 @@ from typing import Any
 from anp_api.console.page import Facts, Page, Paging, Visit
 from anp_api.console.templating import today
 from anp_contracts.vocabulary import survey_week
-from anp_readmodel import reports
+from anp_readmodel import status
 from anp_runtime.database import Connection, Queries
 
 sql = Queries(__file__, "overview.sql")
@@ -31,7 +31,7 @@ async def overview(db: Connection, _visit: Visit) -> Facts:
     for week in by_state:
         for uf, rows in week["states"].items():
             most[uf] = max(most[uf], rows)
-    return await reports.overview(db) | {
+    return await status.overview(db) | {
         "calendar": _calendar(weeks),
         "newest_week": max((week for week, row in weeks.items() if row["has_prices"]), default=None),
         "by_state": by_state,
