@@ -40,6 +40,10 @@ PUBLIC_DATA = {
     "revisions": "(SELECT revision_id, dataset, state, supersedes, rows FROM ops.revisions)",
     "quarantine": '(SELECT sheet, "row", reason, cells::text FROM ops.quarantine)',
 }
+FAIL = """
+CREATE OR REPLACE FUNCTION public.fail() RETURNS trigger LANGUAGE plpgsql
+AS $$ BEGIN RAISE 'the row (POSTO SECRETO) was refused'; END $$
+"""
 ACTIVITY = (
     "SELECT (SELECT count(*) FROM runtime.outbox) AS unsent, (SELECT count(*) FROM runtime.inbox) AS handled"
 )
@@ -68,6 +72,7 @@ def wait_for(predicate, timeout=60):
 
 def free_port():
     (home := Home(None)).reserve_port("any")
+    home.release_ports()
     return home.ports["any"]
 
 
@@ -267,6 +272,19 @@ class Stack:
 
     def scale(self, **replicas):
         _off_the_loop(lifecycle.change, self.folder, replicas=replicas)
+
+    @contextmanager
+    def failing(self, service, topic):
+        """The service's last step on a message of this topic fails, so it becomes a dead letter."""
+        self.sql(FAIL)
+        self.sql(
+            f"""CREATE TRIGGER "{service} {topic}" BEFORE INSERT ON runtime.inbox FOR EACH ROW
+                WHEN (NEW.service = '{service}' AND NEW.topic = '{topic}') EXECUTE FUNCTION public.fail()"""
+        )
+        try:
+            yield
+        finally:
+            self.sql(f'DROP TRIGGER "{service} {topic}" ON runtime.inbox')
 
     @contextmanager
     def configured(self, *services, **variables):

@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from uuid import UUID
 
-from anp_admin.migrate import as_admin
 from anp_contracts.messages.catalogue import MESSAGES
 from anp_runtime import topology
 from anp_runtime.database import Connection, Queries
@@ -35,11 +34,3 @@ async def resend(db: Connection) -> None:
         (service, topology.work_queue(service), position) async for service, position, _ in unfinished(db)
     ]
     await db.executemany(sql.resend, wanted)
-
-
-async def prepare_broker(broker_url: str, database_url: str) -> None:
-    """Declare the queues. If any is new, what an earlier one held is sent again, which is harmless to repeat."""
-    if not await topology.is_declared(broker_url):
-        async with as_admin(database_url) as db, db.transaction():
-            await resend(db)
-    await topology.declare(broker_url)

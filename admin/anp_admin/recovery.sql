@@ -9,5 +9,5 @@ WHERE NOT EXISTS (SELECT FROM runtime.inbox WHERE (service, message_id) = (consu
   );
 
 -- name: resend
-INSERT INTO runtime.outbox (service, exchange, topic, headers, body)
-SELECT $1, $2, topic, headers, body FROM runtime.sent WHERE position = $3;
+INSERT INTO runtime.outbox (service, exchange, topic, headers, body, consumers)
+SELECT $1, $2, topic, headers, body, ARRAY[$1] FROM runtime.sent WHERE position = $3;

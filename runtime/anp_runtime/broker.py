@@ -13,7 +13,7 @@ from faststream.rabbit.message import RabbitMessage
 from anp_contracts.messages.catalogue import MESSAGES
 from anp_runtime import metrics
 from anp_runtime.telemetry import describe, log
-from anp_runtime.topology import EXCHANGE
+from anp_runtime.topology import EXCHANGE, PROBE
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,15 @@ class Envelope:
     topic: str
     headers: dict[str, Any]
     body: bytes
+
+    def storable(self, *kept: str) -> "Envelope":
+        """With only these headers, in a form that PostgreSQL takes. Anyone with an account can put a NUL in one."""
+        headers = {
+            key: value if isinstance(value, int) else value.replace("\x00", "")
+            for key, value in self.headers.items()
+            if key in ("anp-version", "traceparent", "tracestate", *kept) and isinstance(value, str | int)
+        }
+        return Envelope(self.topic.replace("\x00", ""), headers, self.body)
 
 
 class Broker:
@@ -62,7 +71,9 @@ class Broker:
             no_reply=True,
         )(receive)
 
-    async def publish(self, exchange: str, envelope: Envelope, expiry: float | None = None) -> None:
+    async def publish(
+        self, exchange: str, envelope: Envelope, expiry: float | None = None, timeout: float | None = 15
+    ) -> None:
         """Returns once the broker has the message on disk."""
         # An event that only outside programs consume may have no queue at all.
         mandatory = exchange != EXCHANGE or bool(MESSAGES[envelope.topic].consumers)
@@ -75,8 +86,15 @@ class Broker:
             persist=True,
             mandatory=mandatory,
             expiration=expiry,
-            timeout=15,
+            timeout=timeout,
         )
+
+    async def is_connected(self) -> bool:
+        return self._stream.running and await self._stream.ping(0.1)
+
+    async def probe(self, queue: str) -> None:
+        """Returns once the broker has written a message, which a broker that only answers may be unable to do."""
+        await self.publish(queue, Envelope(PROBE, {}, b"{}"), expiry=5, timeout=None)
 
     async def inspect(self, queue: str) -> tuple[int, int]:
         """How many messages wait in a queue, and how many consumers it has."""

@@ -1,8 +1,11 @@
 """A replica's health: over HTTP for probes, and in the database for `anp status` and the console."""
 
 import asyncio
+import math
 import os
 import socket
+import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from uuid import UUID, uuid4
 
@@ -14,12 +17,14 @@ from starlette.routing import Route
 from anp_runtime import metrics
 from anp_runtime.broker import Broker
 from anp_runtime.database import Queries
-from anp_runtime.topology import work_queue
+from anp_runtime.topology import dead_queue, work_queue
 from anp_runtime.work import Context
 
 sql = Queries(__file__)
 
 HEARTBEAT_SECONDS = 2
+PROBE_SECONDS = 5
+ANSWER_SECONDS = 3
 
 
 @dataclass
@@ -27,19 +32,45 @@ class Health:
     context: Context
     broker: Broker | None
     url: str
+    in_hand: list[UUID]
+    """The messages that this replica is working on."""
     replica_id: UUID = field(default_factory=uuid4)
     checks: dict[str, bool] = field(default_factory=lambda: {"database": False})
+    queue_depth: int | None = None
+    _probing_since: float = math.inf
+
+    @property
+    def is_ready(self) -> bool:
+        return all(self.checks.values())
+
+    async def probe_broker(self, context: Context) -> None:
+        """A broker that is short of disk or memory says so only to a client that publishes, by not answering."""
+        if self.broker and self.checks.get("consumer"):
+            self._probing_since = time.monotonic()
+            try:
+                await self.broker.probe(dead_queue(context.service))
+            finally:
+                self._probing_since = math.inf
+
+    async def _ask_broker(self, broker: Broker, service: str) -> str:
+        """`ok`, `blocked` or `down`."""
+        self.queue_depth, consumers = None, 0
+        connected = await broker.is_connected()
+        blocked = connected and self._probing_since < time.monotonic() - ANSWER_SECONDS
+        if connected and not blocked:
+            with suppress(Exception):
+                async with asyncio.timeout(ANSWER_SECONDS):
+                    self.queue_depth, consumers = await broker.inspect(work_queue(service))
+                metrics.QUEUE_DEPTH.labels(service).set(self.queue_depth)
+        self.checks["consumer"] = consumers > 0
+        metrics.BROKER_BLOCKED.labels(service).set(blocked)
+        return "blocked" if blocked else "down" if self.queue_depth is None else "ok"
 
     async def heartbeat(self, context: Context) -> None:
-        service, depth = context.service, None
-        if self.broker:
-            try:
-                async with asyncio.timeout(3):
-                    depth, consumers = await self.broker.inspect(work_queue(service))
-                metrics.QUEUE_DEPTH.labels(service).set(depth)
-            except Exception:
-                consumers = 0
-            self.checks["consumer"] = consumers > 0
+        service, disk = context.service, context.disk()
+        broker = await self._ask_broker(self.broker, service) if self.broker else None
+        metrics.DISK_FREE.labels(service).set(disk.free_bytes)
+        metrics.DISK_LOW.labels(service).set(disk.is_low)
         try:
             [row] = await context.pool.fetch(
                 sql.heartbeat,
@@ -49,7 +80,10 @@ class Health:
                 os.getpid(),
                 self.url,
                 self.checks.get("consumer", True),
-                depth,
+                self.queue_depth,
+                self.in_hand,
+                broker,
+                *disk,
                 timeout=5,
             )
             self.checks["database"] = True
@@ -57,7 +91,7 @@ class Health:
             self.checks["database"] = False
             raise
         finally:
-            metrics.READY.labels(service).set(all(self.checks.values()))
+            metrics.READY.labels(service).set(self.is_ready)
         metrics.DEAD_LETTERS.labels(service).set(row["dead_letters"])
         metrics.OUTBOX_LAG.labels(service).set(row["outbox_lag"])
 
@@ -69,7 +103,7 @@ class Health:
             return JSONResponse({"alive": True})
 
         async def ready(_request: Request) -> Response:
-            return JSONResponse(self.checks, 200 if all(self.checks.values()) else 503)
+            return JSONResponse(self.checks, 200 if self.is_ready else 503)
 
         async def exported(_request: Request) -> Response:
             return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)

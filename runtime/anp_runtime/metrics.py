@@ -16,3 +16,6 @@ OUTBOX_LAG = Gauge(
     "anp_outbox_lag_seconds", "Age of the oldest message that is not yet published.", ["service"]
 )
 READY = Gauge("anp_ready", "1 if the service reaches the database and consumes its queue.", ["service"])
+BROKER_BLOCKED = Gauge("anp_broker_blocked", "1 if the broker answers, but takes no message.", ["service"])
+DISK_FREE = Gauge("anp_disk_free_bytes", "Room on the fullest disk that the service writes to.", ["service"])
+DISK_LOW = Gauge("anp_disk_low", "1 if that is under ANP_MIN_FREE_BYTES, so that imports wait.", ["service"])

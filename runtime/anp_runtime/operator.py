@@ -9,7 +9,7 @@ import aio_pika
 from anp_contracts.errors import AnpError, Refused
 from anp_contracts.messages.base import Command
 from anp_runtime.database import Connection, Queries
-from anp_runtime.topology import EXCHANGE, headers_of
+from anp_runtime.topology import BROKER_ERRORS, EXCHANGE, cause_of, headers_of
 
 sql = Queries(__file__)
 
@@ -21,8 +21,10 @@ async def commands(broker_url: str) -> AsyncIterator[Send]:
     """A function that returns once the broker holds a command."""
     try:
         connection = await aio_pika.connect(broker_url, timeout=10)
-    except (OSError, aio_pika.exceptions.AMQPError) as error:
-        raise AnpError(f"Cannot reach the broker ({error}). Nothing was sent. See `anp status`.") from None
+    except BROKER_ERRORS as error:
+        raise AnpError(
+            f"Cannot reach the broker ({cause_of(error)}). Nothing was sent. See `anp status`."
+        ) from None
     async with connection:
         channel = await connection.channel(on_return_raises=True)
         exchange = await channel.get_exchange(EXCHANGE, ensure=False)
@@ -35,7 +37,13 @@ async def commands(broker_url: str) -> AsyncIterator[Send]:
                 delivery_mode=aio_pika.DeliveryMode.PERSISTENT,
                 priority=9 if command.urgent else None,
             )
-            await exchange.publish(message, command.topic, timeout=15)
+            try:
+                await exchange.publish(message, command.topic, timeout=15)
+            except BROKER_ERRORS as error:
+                raise AnpError(
+                    f"The broker did not confirm the command ({cause_of(error)}), which may yet be carried out. "
+                    "It may be short of disk or memory. See `anp status`."
+                ) from None
 
         yield send
 

@@ -1,9 +1,14 @@
 """Removes what is only a by-product of the work. Source bytes, revisions and timelines stay for good."""
 
+import asyncio
 import re
+import tempfile
 from datetime import timedelta
+from pathlib import Path
 
+from anp_runtime import scratch
 from anp_runtime.database import Connection, Pool, Queries
+from anp_runtime.disk import blob_folder
 from anp_runtime.work import Context
 
 sql = Queries(__file__)
@@ -15,8 +20,15 @@ def checksums_in(body: bytes) -> set[str]:
 
 
 async def named_by_dead_letters(db: "Connection | Pool") -> set[str]:
-    return set[str]().union(*(checksums_in(row["body"]) for row in await db.fetch(sql.waiting_letters)))
+    return set[str]().union(*(checksums_in(body) for (body,) in await db.fetch(sql.waiting_letters)))
 
 
 async def forget_old_messages(context: Context) -> None:
     await context.pool.execute(sql.forget, context.service, timedelta(days=context.settings.retention_days))
+
+
+async def sweep_files(context: Context) -> None:
+    """Those that killed processes left."""
+    await asyncio.to_thread(scratch.sweep, Path(tempfile.gettempdir()).parent)
+    if folder := blob_folder(context.settings.blob_url):
+        await asyncio.to_thread(scratch.sweep_uploads, folder)

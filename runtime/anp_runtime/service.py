@@ -17,6 +17,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, TypeVar
+from uuid import UUID
 
 import uvicorn
 from starlette.applications import Starlette
@@ -25,14 +26,15 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from anp_contracts.messages.base import Message
 from anp_contracts.messages.dead_letters import DiscardDeadLetters, ReplayDeadLetters
 from anp_contracts.vocabulary import WORKERS
-from anp_runtime import dead_letters, outbox, retention, telemetry
+from anp_runtime import dead_letters, outbox, retention, scratch, telemetry
 from anp_runtime.blobs import Blobs
 from anp_runtime.broker import Broker
 from anp_runtime.database import create_pool
 from anp_runtime.delivery import Deliveries, Handler
-from anp_runtime.health import HEARTBEAT_SECONDS, Health
+from anp_runtime.health import HEARTBEAT_SECONDS, PROBE_SECONDS, Health
 from anp_runtime.jobs import Job, Step
 from anp_runtime.listening import Address
+from anp_runtime.resending import LOOK_SECONDS, Resender
 from anp_runtime.settings import ServiceSettings
 from anp_runtime.topology import dead_queue, work_queue
 from anp_runtime.work import Context, Work
@@ -114,17 +116,20 @@ class Service:
     async def _running(self, settings: ServiceSettings, url: str, app: Starlette) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
             stack.callback(telemetry.configure(self.name, settings.log_level).shutdown)
+            stack.enter_context(scratch.own_folder())
             pool = await create_pool(settings.database_url, self.pool_size)
             stack.callback(pool.terminate)
             broker = Broker(settings.broker_url, self.name) if self.name in WORKERS else None
 
             async def relay_outbox(context: Context) -> bool:
-                return broker is not None and await outbox.relay(context.service, context.pool, broker)
+                has_room = not context.disk().is_low
+                return broker is not None and await outbox.relay(context.service, pool, broker, has_room)
 
             # Each commit wakes the relay. The timer only finds what a replica that died left behind.
             relay = Job(relay_outbox, every=2)
             context = Context(self.name, settings, pool, Blobs(settings.blob_url), relay.wake)
-            health = Health(context, broker, url)
+            in_hand: list[UUID] = []
+            health = Health(context, broker, url, in_hand)
             app.router.routes.extend(health.routes())
             if self.web:
                 app.router.default, app.state.public = self.web(context)
@@ -132,12 +137,19 @@ class Service:
                 await stack.enter_async_context(resource(context))
 
             async def work() -> None:
-                if broker:
-                    await self._consume(context, broker)
-                telemetry.log.info("started", url=url)
-                forget = Job(retention.forget_old_messages, every=3600)
-                jobs = [Job(health.heartbeat, HEARTBEAT_SECONDS), relay, forget, *self.jobs]
-                await asyncio.gather(*(job.run(context) for job in jobs))
+                # It reports even while it cannot consume, which is how `anp status` knows why.
+                heartbeat = Job(health.heartbeat, HEARTBEAT_SECONDS)
+                jobs = [Job(retention.forget_old_messages, 3600), Job(retention.sweep_files, 600), *self.jobs]
+                async with asyncio.TaskGroup() as running:
+                    running.create_task(heartbeat.run(context))
+                    if broker:
+                        await self._consume(context, broker, in_hand)
+                        heartbeat.wake()
+                        resend = Job(Resender(health).resend_lost, LOOK_SECONDS)
+                        jobs += [relay, Job(health.probe_broker, PROBE_SECONDS), resend]
+                    telemetry.log.info("started", url=url)
+                    for job in jobs:
+                        running.create_task(job.run(context))
 
             working = asyncio.create_task(work())
             working.add_done_callback(_shut_down)
@@ -152,9 +164,11 @@ class Service:
             with suppress(Exception):
                 await health.sign_off()
 
-    async def _consume(self, context: Context, broker: Broker) -> None:
+    async def _consume(self, context: Context, broker: Broker, in_hand: list[UUID]) -> None:
         handlers = dict.fromkeys((ReplayDeadLetters, DiscardDeadLetters), dead_letters.decide) | self.handlers
-        broker.consume(work_queue(self.name), self.prefetch, Deliveries(context, broker, handlers).receive)
+        broker.consume(
+            work_queue(self.name), self.prefetch, Deliveries(context, broker, handlers, in_hand).receive
+        )
         broker.consume(dead_queue(self.name), 1, partial(dead_letters.park, context))
         while True:
             try:

@@ -3,7 +3,7 @@
 import json
 from typing import get_args, get_origin
 
-from pydantic import Field, PositiveFloat, ValidationInfo, field_validator
+from pydantic import ByteSize, Field, PositiveFloat, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -37,6 +37,8 @@ class Stores(Environment):
     broker_url: str = Field(repr=False)
     blob_url: str
     """`file:///folder` or `s3://bucket/prefix`. S3 reads the usual `AWS_*` variables."""
+    min_free_bytes: ByteSize = ByteSize(256 * 2**20)
+    """With less free disk than this, no further file is taken or read."""
 
 
 class ServiceSettings(Stores):

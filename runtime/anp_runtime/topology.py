@@ -4,9 +4,13 @@
                       ^     └──────retries spent─────────^
     anp.S (fanout) ───┘ <──expiry── anp.S.retry (queue)
 
+A message waits in anp.S.retry only during an outage, and always for the same time, since the broker expires
+them in order. The longer and unequal waits after a failed attempt are spent in the outbox.
+
 Each of a service's three queues has a fanout exchange of its own name, so a message keeps its routing key.
 """
 
+import asyncio
 import re
 from typing import Any
 
@@ -20,8 +24,15 @@ from anp_contracts.vocabulary import WORKERS
 EXCHANGE = "anp"
 BROKER_ERRORS = (OSError, aio_pika.exceptions.AMQPError, aio_pika.exceptions.ChannelInvalidStateError)
 """What an unreachable or restarting broker raises."""
+PROBE = "probe"
+"""The topic of an empty message that tests the broker. Its consumer drops it."""
 CRASH_LIMIT = 20
 """Deliveries that end with no answer before the broker gives up on a message. Retries are counted apart."""
+
+
+def cause_of(error: BaseException) -> str:
+    """A time-out has no text of its own."""
+    return str(error) or "it did not answer in time"
 
 
 def work_queue(service: str) -> str:
@@ -64,18 +75,7 @@ async def _as_admin(broker_url: str) -> aio_pika.abc.AbstractConnection:
     try:
         return await aio_pika.connect(broker_url, timeout=30)
     except (*BROKER_ERRORS, ValueError) as error:
-        raise AnpError(f"Cannot reach the broker as its admin ({error}). Check its URL.") from None
-
-
-async def is_declared(broker_url: str) -> bool:
-    async with await _as_admin(broker_url) as connection:
-        channel = await connection.channel()
-        try:
-            for service in WORKERS:
-                await channel.get_queue(work_queue(service))
-        except aio_pika.exceptions.ChannelNotFoundEntity:
-            return False
-        return True
+        raise AnpError(f"Cannot reach the broker as its admin ({cause_of(error)}). Check its URL.") from None
 
 
 async def declare(broker_url: str) -> None:
@@ -103,3 +103,13 @@ async def declare(broker_url: str) -> None:
                     for topic, kind in MESSAGES.items():
                         if service in kind.consumers:
                             await queue.bind(shared, topic)
+
+
+async def probe(broker_url: str, seconds: float) -> None:
+    """Write to every queue. A broker whose files are damaged may still connect, and declare."""
+    message = aio_pika.Message(b"{}", delivery_mode=aio_pika.DeliveryMode.PERSISTENT, expiration=0.001)
+    names = [name(service) for service in WORKERS for name in (work_queue, retry_queue, dead_queue)]
+    async with asyncio.timeout(seconds), await _as_admin(broker_url) as connection:
+        channel = await connection.channel(on_return_raises=True)
+        exchanges = [await channel.get_exchange(name, ensure=False) for name in names]
+        await asyncio.gather(*(exchange.publish(message, PROBE) for exchange in exchanges))

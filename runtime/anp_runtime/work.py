@@ -1,5 +1,6 @@
 """What a handler or a background job has to work with."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from anp_contracts.messages.base import ImportEvent, Message, now
 from anp_runtime import outbox
 from anp_runtime.blobs import Blobs
 from anp_runtime.database import Pool, Queries
+from anp_runtime.disk import Disk, measure
 from anp_runtime.outbox import Transaction
 from anp_runtime.settings import ServiceSettings
 
@@ -33,8 +35,11 @@ class Context:
             tx = Transaction(db)
             yield tx
             await outbox.store(self.service, tx)
-        if tx.outgoing:
-            self.wake_relay()
+        for delay in {each.delay or 0 for each in tx.outgoing}:
+            asyncio.get_running_loop().call_later(delay, self.wake_relay)
+
+    def disk(self) -> Disk:
+        return measure(self.settings.blob_url, self.settings.min_free_bytes)
 
 
 @dataclass

@@ -30,6 +30,7 @@ PUBLISHED = {
         "named_latest_prices",
     )
 }
+FOR_WORKERS = {"ops.unfinished", "ops.reached", "ops.failed_imports"}
 GRANTED = {
     "discovery": "ops.decision_log ops.imports",
     "fetcher": "ops.decision_log ops.imports",
@@ -63,7 +64,7 @@ def assert_rights(stack, account):
     own = {row["name"] for row in relations if row["owner"] == f"anp_{account}"}
     if account in SERVICES:
         writable = own | MAILBOXES
-        readable = writable | set(GRANTED[account].split())
+        readable = writable | set(GRANTED[account].split()) | (FOR_WORKERS if account in WORKERS else set())
     else:
         schemas = ("official", "directory", *["ops"] * (account == "operator"))
         writable, readable = set(), PUBLISHED | {row["name"] for row in relations if row["schema"] in schemas}

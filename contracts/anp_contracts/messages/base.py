@@ -33,6 +33,8 @@ class Message(Value):
     consumers: ClassVar[tuple[str, ...]]
     urgent: ClassVar[bool] = False
     """A command that overtakes the messages waiting in its queue."""
+    follows_up: ClassVar[bool] = False
+    """It tells of a change that is made already. A consumer that never handles it is left behind."""
 
     message_id: UUID = Field(default_factory=uuid4)
     sent_at: AwareDatetime = Field(default_factory=now)
@@ -74,6 +76,10 @@ class Import(Value):
     run_size: int = Field(ge=1, description="How many imports share the run, and are judged together.")
     name: str = Field(description="The file's name, for people. Nothing is read from it.")
     url: str | None = None
+    origin: Sha256 | None = Field(
+        default=None,
+        description="For a local file, a digest of its machine and path. A mended copy has the same.",
+    )
     started_at: AwareDatetime = Field(default_factory=now)
     stage_only: bool = Field(default=False, description="Hold it for review even if it passes the gates.")
 

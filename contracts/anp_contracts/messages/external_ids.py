@@ -43,3 +43,4 @@ class LinksChanged(Message):
     topic = "links.changed"
     producers = ("resolver",)
     consumers = ("geocoder",)
+    follows_up = True

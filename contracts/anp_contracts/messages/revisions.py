@@ -25,12 +25,17 @@ class Doubt(Value):
     message: str
 
 
+AGAINST_EARLIER_WEEK = frozenset(("too-few-rows", "missing-fuel", "price-level"))
+"""The codes of the doubts that the approval of an earlier week can lift."""
+
+
 class RevisionPublished(ImportEvent):
     """A dataset's pointer moved."""
 
     topic = "revision.published"
     producers = ("publisher",)
     consumers = ("resolver", "geocoder")
+    follows_up = True
 
     change_no: int = Field(description="Its position in the feed of changes, which is in commit order.")
     cause: Cause
@@ -45,6 +50,7 @@ class RevisionWithdrawn(ImportEvent):
     topic = "revision.withdrawn"
     producers = ("publisher",)
     consumers = ("geocoder",)
+    follows_up = True
 
     dataset: Dataset
     revision_id: UUID

@@ -13,6 +13,9 @@ from anp_contracts.vocabulary import Table, survey_week
 WEEKLY_LISTING = f"{ANP_PRICES}/levantamento-de-precos-de-combustiveis-ultimas-semanas-pesquisadas"
 WEEKLY_FILES = f"{ANP_PRICES}/arquivos-lpc/"
 
+UNSURVEYED = (date(2020, 8, 23), date(2020, 10, 17))
+"""ANP had no survey in these weeks, so no file has them."""
+
 STATIONS = FileKind(
     name="weekly-stations",
     parser_version="2",

@@ -19,19 +19,15 @@ from anp_contracts.messages.rows import (
     Table,
 )
 from anp_parser.isolation import Worker
-from anp_parser.job import Failure, Job, Limits
+from anp_parser.job import Failure, Job
+from anp_parser.settings import ParserSettings
 from anp_parser.versions import VERSIONS
 from anp_runtime.database import Queries
 from anp_runtime.service import Service
-from anp_runtime.settings import Environment
 from anp_runtime.work import Context, Work
 
 SAO_PAULO = ZoneInfo("America/Sao_Paulo")
 _STORED_AT_ONCE = 4  # their waits for the disk overlap
-
-
-class Settings(Environment, Limits):
-    model_config = Environment.model_config
 
 
 sql = Queries(__file__)
@@ -40,7 +36,7 @@ worker = Worker()
 
 @asynccontextmanager
 async def warm_worker(_: Context) -> AsyncIterator[None]:
-    Settings()  # a bad setting stops the start, not the first import
+    ParserSettings()  # a bad setting stops the start, not the first import
     await worker.start()
     try:
         yield
@@ -76,7 +72,7 @@ async def read(source: Source, today: date, work: Work) -> Content | Failure:
     with tempfile.TemporaryDirectory(prefix="anp-parser-") as name:
         folder = Path(name)
         async with work.blobs.on_disk("sources", source.sha256) as path:
-            job = Job(path=path, sha256=source.sha256, today=today, folder=folder, limits=Settings())
+            job = Job(path=path, sha256=source.sha256, today=today, folder=folder, limits=ParserSettings())
             outcome = await worker.parse(job)
         batches = outcome.batches if isinstance(outcome, Content) else outcome.quarantine
         for some in range(0, len(batches), _STORED_AT_ONCE):

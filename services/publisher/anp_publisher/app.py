@@ -1,10 +1,11 @@
 """The publisher: staging, the gates, revisions and the pointer."""
 
+from anp_contracts.messages.concerns import Dismiss
 from anp_contracts.messages.dead_letters import ImportStuck
 from anp_contracts.messages.intake import FileFetched, ListingDiscovered
 from anp_contracts.messages.revisions import ApproveImport, RejectImport, RollBack, Withdraw
 from anp_contracts.messages.rows import FileRecognised, ImportFailed, RowsQuarantined, RowsResolved
-from anp_publisher import clean_up, imports, metrics, review, staging
+from anp_publisher import clean_up, endings, imports, metrics, review, staging
 from anp_runtime.service import Service
 
 service = Service("publisher", prefetch=4, pool_size=8)
@@ -20,6 +21,8 @@ service.on(ApproveImport)(review.approve)
 service.on(RejectImport)(review.reject)
 service.on(RollBack)(review.take_back)
 service.on(Withdraw)(review.take_back)
+service.on(Dismiss)(review.dismiss)
 service.job(every=3600)(clean_up.drop_unused_rows)
 service.job(every=3600, after=300)(clean_up.sweep_batches)
+service.job(every=5)(endings.judge_waiting_runs)
 service.job(every=5)(metrics.measure)

@@ -3,21 +3,16 @@
 from datetime import timedelta
 
 from anp_contracts.messages.base import now
+from anp_publisher.settings import PublisherSettings
 from anp_runtime.database import Queries, lock
 from anp_runtime.retention import named_by_dead_letters
-from anp_runtime.settings import Environment
 from anp_runtime.telemetry import log
 from anp_runtime.work import Context
 
 sql = Queries(__file__)
 
 
-class CleanUpSettings(Environment):
-    staging_days: float = 30
-    """How long the rows of a failed, rejected, withdrawn, outdated or abandoned import are kept."""
-
-
-settings = CleanUpSettings()
+settings = PublisherSettings()
 
 
 async def drop_unused_rows(context: Context) -> bool:

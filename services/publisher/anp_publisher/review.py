@@ -5,7 +5,8 @@ from contextlib import asynccontextmanager
 from uuid import UUID
 
 from anp_contracts.errors import Refused
-from anp_contracts.messages.base import Decision
+from anp_contracts.messages.base import Decision, Import
+from anp_contracts.messages.concerns import Dismiss
 from anp_contracts.messages.revisions import ApproveImport, RejectImport, RollBack, Withdraw
 from anp_publisher import lifecycle, revisions
 from anp_publisher.cases import case_of
@@ -22,12 +23,17 @@ from anp_runtime.work import Work
 sql = Queries(__file__)
 
 
+def _named(import_: Import) -> str:
+    return f"The import of {import_.name} ({str(import_.import_id)[:8]})"
+
+
 async def _import(db: Connection, import_id: UUID) -> tuple[Arrival, Stored]:
     row = await db.fetchrow(sql.import_by_id, import_id)
     if row is None:
         raise Refused(f"No import has the ID {import_id}. See `anp review list`.")
     if row["outcome"] in (None, "failed"):
-        raise Refused(f"Import {import_id} is {row['outcome'] or 'running'}, so there is nothing to decide.")
+        state = "has failed" if row["outcome"] else "is still under way"
+        raise Refused(f"{_named(Import(**row))} {state}, so there is nothing to decide.")
     return Arrival(**row), await revisions.load(db, row["revision_no"])
 
 
@@ -59,9 +65,9 @@ async def _step(db: Connection, arrival: Arrival, stored: Stored, event: Event) 
     try:
         return lifecycle.apply(stored.history, event)
     except lifecycle.Outdated as error:
-        later = await _import_of(db, stored.ids[error.later.revision_no])
+        later, _ = await _import(db, await _import_of(db, stored.ids[error.later.revision_no]))
         raise Refused(
-            f"Import {arrival.import_id} is outdated: import {later} brought a later file of {error.later.dataset}. "
+            f"{_named(arrival)} is outdated. {_named(later)} brought a later file of {error.later.dataset}. "
             "To go back all the same, import the file again, and approve that import."
         ) from None
     except Refused as error:
@@ -143,7 +149,7 @@ async def approve(command: ApproveImport, work: Work) -> None:
 async def reject(command: RejectImport, work: Work) -> None:
     async with _deciding(work, command) as (tx, arrival, stored):
         if arrival.outcome != "held":
-            refusal = f"Import {arrival.import_id} is {arrival.outcome}, not held."
+            refusal = f"{_named(arrival)} is {arrival.outcome}, not held."
             raise Refused(f"{refusal} {await last_word(tx.db, arrival)}".strip())
         step = await _step(tx.db, arrival, stored, Rejected(arrival.revision_no))
         await _carry_out(tx, command, "rejected", arrival, stored, step)
@@ -162,3 +168,11 @@ async def take_back(command: RollBack | Withdraw, work: Work) -> None:
         await _carry_out(tx, command, action, arrival, stored, step)
         dataset = stored.history[arrival.revision_no].dataset
         tx.answer = " ".join([f"{done} revision {str(command.revision_id)[:8]} of {dataset}.", *effects])
+
+
+async def dismiss(command: Dismiss, work: Work) -> None:
+    """The log of decisions is all that remembers it."""
+    async with work.commit() as tx:
+        await lock(tx.db, "dismissals")
+        async with decisions.deciding(tx, command, [f"concern {key}" for key in command.keys]):
+            tx.answer = f"Dismissed {len(command.keys)}."

@@ -1,0 +1,27 @@
+"""The room on the disks that a process writes to."""
+
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+
+class Disk(NamedTuple):
+    free_bytes: int
+    is_low: bool
+
+
+def blob_folder(blob_url: str) -> Path | None:
+    return Path(unquote(urlsplit(blob_url).path)) if blob_url.startswith("file:") else None
+
+
+def measure(blob_url: str, min_free_bytes: int) -> Disk:
+    """The fuller of the blob store's disk and the temporary folder's. A local stack's servers share the latter."""
+    free = []
+    for folder in filter(None, (blob_folder(blob_url), Path(tempfile.gettempdir()))):
+        with suppress(OSError):  # A missing folder is a fault of whatever writes to it.
+            free.append(shutil.disk_usage(folder).free)
+    least = min(free, default=min_free_bytes)
+    return Disk(least, least < min_free_bytes)
