@@ -15,7 +15,7 @@ REAL_DATA = Path(os.environ.get("ANP_REAL_DATA") or Path(__file__).parents[2] / 
 
 def pytest_addoption(parser):
     parser.addoption("--without", default="", help="Services to leave out of the shared stack, with commas.")
-    parser.addoption("--faults", type=int, default=12, help="How many faults the fault suite causes.")
+    parser.addoption("--faults", type=int, default=13, help="How many faults the fault suite causes.")
     parser.addoption("--fault-seed", type=int, default=1, help="The seed of the fault suite's choices.")
 
 

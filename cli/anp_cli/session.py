@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import json
 import os
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
@@ -11,7 +12,7 @@ from typing import Any, ParamSpec
 import asyncpg
 from pydantic import ValidationError
 
-from anp_admin import OPERATOR_FILE
+from anp_admin import CONFIG_FILE, OPERATOR_FILE
 from anp_contracts.errors import AnpError
 from anp_runtime.database import CONNECTION_ERRORS, Connection, connect
 from anp_runtime.settings import Stores
@@ -27,9 +28,16 @@ def home_folder() -> Path:
 
 
 def stores() -> Stores:
+    """A command on a local stack also goes by the settings that its home keeps, such as the keys to S3."""
+    kept = home_folder() / CONFIG_FILE
+    if kept.exists() and not os.environ.get("ANP_DATABASE_URL"):
+        for name, text in json.loads(kept.read_bytes()).items():
+            os.environ.setdefault(name, text)
     try:
         return Stores(_env_file=home_folder() / OPERATOR_FILE)
-    except ValidationError:
+    except ValidationError as error:
+        if all(fault["type"] != "missing" for fault in error.errors()):
+            raise
         raise AnpError(
             f"There is no installation in {home_folder()}. Run `anp up`, or set ANP_HOME, "
             "or set ANP_DATABASE_URL, ANP_BROKER_URL and ANP_BLOB_URL."

@@ -1,9 +1,13 @@
 """The faults. Each touches only processes, queues and folders of the stack that it is given."""
 
 import asyncio
+import os
+import shutil
 import signal
+import subprocess
+import tempfile
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import aio_pika
@@ -11,6 +15,8 @@ import asyncpg
 import httpx
 import psutil
 
+from anp_admin.stack import rabbitmq
+from anp_admin.stack.home import exclusive
 from anp_admin.stack.supervision import Supervisor
 from anp_contracts.messages.catalogue import MESSAGES
 from anp_contracts.vocabulary import SERVICES, WORKERS
@@ -31,9 +37,7 @@ BLOB_KINDS = ("sources", "batches")
 def _running(stack, random, prefix):
     def pids():
         return [
-            pid
-            for name, pid in sorted(Supervisor(stack.home).running().items())
-            if pid and name.startswith(prefix)
+            pid for name, pid in sorted(Supervisor(stack.home).running().items()) if name.startswith(prefix)
         ]
 
     return psutil.Process(random.choice(wait_for(pids)))
@@ -96,20 +100,71 @@ def fail_blob_store(stack, random):
         _point(stack, kind, stack.folder / kind)
 
 
+@contextmanager
+def own_disk(folder):
+    """A small disk to fill. Gives false where this user may not mount one."""
+    as_root = [] if os.geteuid() == 0 else ["sudo", "--non-interactive"]
+    options = f"size=2g,mode=0700,uid={os.geteuid()}"
+    try:
+        subprocess.run([*as_root, "mount", "-t", "tmpfs", "-o", options, "anp", folder], check=True)
+    except (OSError, subprocess.CalledProcessError):
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        subprocess.run([*as_root, "umount", "--lazy", folder], check=True)
+
+
+def fill_disk(stack, random):
+    """To the last byte, and again whenever a server frees some."""
+    disk = stack.folder.parent
+    assert disk.is_mount(), "this is not the suite's own disk"
+    until = time.monotonic() + random.uniform(2, 25)
+    with tempfile.TemporaryFile(dir=disk, buffering=0) as filler:
+        while time.monotonic() < until:
+            for size in (2**24, 2**12):
+                with suppress(OSError):
+                    while filler.write(bytes(size)):
+                        pass
+            time.sleep(0.02)
+
+
+def lose_broker(stack, random):
+    """Its data is gone, or is there and makes no sense."""
+    supervisor, data = Supervisor(stack.home), rabbitmq.data_folder(stack.home)
+    with exclusive(stack.folder / "stack.lock"):
+        supervisor.halt(["rabbitmq"], kill=True)
+        if random.random() < 0.5:
+            shutil.rmtree(data, ignore_errors=True)
+        else:
+            damage(data)
+        supervisor.resume()
+
+
+def damage(folder):
+    for path in folder.rglob("*"):
+        if path.is_file():
+            path.write_bytes(b"damaged")
+
+
 FAULTS = {
     **{f"kill {service}": partial(kill_service, service) for service in SERVICES},
     "kill rabbitmq": kill_rabbitmq,
     "restart rabbitmq": restart_rabbitmq,
     "stop postgres hard": stop_postgres_hard,
     "fail the blob store": fail_blob_store,
+    "fill the disk": fill_disk,
+    "lose the broker": lose_broker,
 }
 
 
-def plan(count, random):
+def plan(count, random, without=()):
     """Every kind of fault once, and then mostly those that the work recovers from quickly."""
     often = [f"kill {service}" for service in ("fetcher", "parser", "resolver", "publisher")]
-    names = random.sample(list(FAULTS), len(FAULTS))
-    names += random.choices([*FAULTS, *often, *often, "stop postgres hard", "fail the blob store"], k=count)
+    kinds = [name for name in FAULTS if name not in without]
+    names = random.sample(kinds, len(kinds))
+    names += random.choices([*kinds, *often, *often, "stop postgres hard", "fail the blob store"], k=count)
     return names[:count]
 
 
@@ -119,8 +174,11 @@ class Shuffler:
     def __init__(self, broker_url, random):
         self.url, self.random = broker_url, random
         self.in_hand = self.delivered = 0
+        self.connection = None
 
     async def start(self):
+        """Also for after the broker's data was lost, which gives the services their bindings back."""
+        await self.stop()
         self.connection = await aio_pika.connect_robust(self.url, reconnect_interval=0.3)
         self.channel = await self.connection.channel()
         arguments = {"x-queue-type": "quorum", "x-delivery-limit": -1}
@@ -132,6 +190,11 @@ class Shuffler:
                     EXCHANGE, topic
                 )
         await self.queue.consume(self._receive)
+
+    async def stop(self):
+        if self.connection:
+            with suppress(*BROKER_ERRORS):
+                await self.connection.close()
 
     async def _deliver(self, message, service):
         await asyncio.sleep(self.random.expovariate(3))

@@ -11,7 +11,6 @@ from datetime import date
 from random import Random
 from threading import Event, Thread
 
-import aio_pika
 import psutil
 import pytest
 
@@ -21,7 +20,7 @@ from anp_contracts.messages.intake import Discover
 from anp_contracts.sources.weekly import WEEKLY_LISTING
 from anp_contracts.vocabulary import SERVICES
 from anp_runtime.database import connect
-from tests.chaos.faults import FAULTS, OUTAGES, Shuffler, plan, prepare_blob_store
+from tests.chaos.faults import FAULTS, OUTAGES, Shuffler, own_disk, plan, prepare_blob_store
 from tests.harness import Stack, wait_for
 
 VISIBLE = "SELECT revision_id, count(*), count(station_id), sum(price_milli) FROM official.prices GROUP BY 1"
@@ -37,7 +36,7 @@ SELECT (SELECT count(*) FROM ops.observations) AS stored_prices,
        (SELECT count(*) FROM ops.revisions) AS revisions,
        (SELECT count(DISTINCT sha256) FROM ops.revisions) AS files,
        (SELECT count(*) FROM ops.steps WHERE topic = 'revision.published') AS publications_heard,
-       (SELECT count(*) FROM runtime.sent WHERE topic ~ '^(file|rows|revision)[.]') AS events
+       (SELECT count(DISTINCT message_id) FROM runtime.sent WHERE topic ~ '^(file|rows|revision)[.]') AS events
 """
 
 
@@ -60,14 +59,17 @@ def weeks(request, real_data):
 @pytest.fixture
 def doomed(weeks, tmp_path):
     routes = {weekly_url(week): path for week, path in weeks.items()}
-    with Mirror(routes | {WEEKLY_LISTING: weekly_listing(weeks, summaries=False)}) as mirror:
+    with (
+        Mirror(routes | {WEEKLY_LISTING: weekly_listing(weeks, summaries=False)}) as mirror,
+        own_disk(tmp_path),
+    ):
         retries = {"ANP_RETRY_DELAYS": "[0.2, 0.5, 1, 1, 2, 2, 4]"}
         settings = mirror.env | retries | {"ANP_OFFLINE": "0", "ANP_SCHEDULE": "off"}
         with Stack.started(tmp_path / "home", settings, replicas=dict.fromkeys(SERVICES, 2)) as stack:
             prepare_blob_store(stack)
             yield stack
     for bulky in ("postgres", "rabbitmq", "sources", "batches"):
-        shutil.rmtree(stack.folder / bulky)
+        shutil.rmtree(stack.folder / bulky, ignore_errors=True)
 
 
 def result(stack):
@@ -121,9 +123,14 @@ def recover(stack, shuffler, files):
     def quiet():
         delivered = shuffler.delivered
         stack.settle()
-        return stack.run(shuffler.is_idle()) and shuffler.delivered == delivered
+        return (
+            stack.run(shuffler.is_idle())
+            and shuffler.delivered == delivered
+            and not stack.sql("SELECT FROM ops.unfinished")
+        )
 
     wait_for(despite_outages(lambda: stack.sql(DECIDED)[0][0] >= files), 180)
+    wait_for(despite_outages(lambda: well() and stack.run(shuffler.start()) is None), 180)
     wait_for(despite_outages(lambda: well() and quiet()), 180)
 
 
@@ -142,7 +149,7 @@ def test_faults_lose_nothing_and_double_nothing(request, doomed, weeks):
 
     shuffler = Shuffler(stack.broker_url(), Random(random.random()))
     stack.run(shuffler.start())
-    ahead = plan(wanted, random)
+    ahead = plan(wanted, random, without=() if stack.folder.parent.is_mount() else ("fill the disk",))
     caused, rounds, caught = Counter(ahead), 0, 0
 
     def moving():
@@ -154,6 +161,8 @@ def test_faults_lose_nothing_and_double_nothing(request, doomed, weeks):
             stack.wipe()
             rounds, began, faults = rounds + 1, time.monotonic(), []
             discover() if rounds % 2 else stack.hand_over(*weeks.values())
+            # Until a service has handled an operator's command, only the broker has it.
+            wait_for(lambda: stack.sql("SELECT FROM ops.steps"))
             with reading(stack) as seen:
                 while ahead:
                     # Most faults wait until the work moves again, and so meet every stage of it.
@@ -179,8 +188,7 @@ def test_faults_lose_nothing_and_double_nothing(request, doomed, weeks):
             assert result(stack) == clean
             assert seen == whole_revisions
     finally:
-        with suppress(aio_pika.exceptions.AMQPError):
-            stack.run(shuffler.connection.close())
+        stack.run(shuffler.stop())
     print(f"{wanted} faults in {rounds} rounds, {shuffler.delivered} shuffled deliveries: {dict(caused)}")
     print(f"{caught} kills caught a replica with a message in hand")
     assert caught >= wanted // 20, "the faults missed the work, so this run proves little"

@@ -16,6 +16,6 @@ def pids(home: Path) -> dict[str, list[int]] | None:
     if running is None:
         return None
     return {
-        service: [pid for name, pid in running.items() if pid and name.rpartition("-")[0] == service]
+        service: [pid for name, pid in running.items() if name.rpartition("-")[0] == service]
         for service in SERVICES
     }

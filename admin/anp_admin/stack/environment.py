@@ -1,9 +1,7 @@
 """What each process of a local stack is told: its own accounts, and the caller's settings."""
 
-import os
 import shlex
 from collections.abc import Mapping
-from pathlib import Path
 
 from anp_admin import OPERATOR_FILE, accounts
 from anp_admin.stack import postgres, rabbitmq
@@ -29,16 +27,7 @@ WITHHELD = (
     "ANP_API_URL",
     "ANP_API_PUBLIC_URL",
 )
-API_ONLY = ("ANP_CONSOLE_PASSWORD", "ANP_HTTP_", "ANP_API_PUBLIC_")
-
-
-def caller_settings() -> dict[str, str]:
-    """The services run in another folder, so the name of a file is made absolute."""
-    return {
-        name: str(Path(value).absolute()) if name.endswith(("_CA", "_FILE", "_BUNDLE")) else value
-        for name, value in os.environ.items()
-        if value and name.upper().startswith(PASSED_ON)
-    }
+API_ONLY = ("ANP_CONSOLE_PASSWORD", "ANP_NOTIFY_URL", "ANP_HTTP_HOST", "ANP_HTTP_PORT", "ANP_API_PUBLIC_")
 
 
 def settings_for(service: str, settings: Mapping[str, str]) -> dict[str, str]:

@@ -40,9 +40,9 @@ def write_private(path: Path, text: str) -> None:
 
 
 @contextmanager
-def exclusive(lock_file: Path) -> Iterator[None]:
+def exclusive(lock_file: Path, wait: bool = True) -> Iterator[None]:
     with lock_file.open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         yield
 
 
@@ -57,6 +57,9 @@ class Home:
     replicas: dict[str, int] = field(default_factory=dict)
     settings: dict[str, dict[str, str]] = field(default_factory=dict)
     """Each service's variables, as of the last start."""
+
+    def __post_init__(self) -> None:
+        self._claims: dict[int, socket.socket] = {}
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -75,9 +78,26 @@ class Home:
     def password(self, name: str) -> str:
         return self.passwords.setdefault(name, secrets.token_hex(16))
 
+    def claim_port(self, port: int) -> bool:
+        """A free port is not yet this home's: another may be starting too. Holding its UDP twin settles that."""
+        if port not in self._claims:
+            twin = socket.socket(type=socket.SOCK_DGRAM)
+            try:
+                twin.bind(("127.0.0.1", port))
+            except OSError:
+                twin.close()
+                return False
+            self._claims[port] = twin
+        return is_free(port)
+
+    def release_ports(self) -> None:
+        """Call it once the servers listen."""
+        while self._claims:
+            self._claims.popitem()[1].close()
+
     def reserve_port(self, name: str) -> None:
         """For a server that is about to start: keep its port, unless another program has taken it."""
-        while name not in self.ports or not is_free(self.ports[name]):
+        while name not in self.ports or not self.claim_port(self.ports[name]):
             if (port := random.SystemRandom().choice(PORTS)) not in self.ports.values():
                 self.ports[name] = port
 

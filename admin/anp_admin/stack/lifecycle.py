@@ -7,21 +7,19 @@ stop(folder)
 
 import asyncio
 import sys
-import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
-from anp_admin import accounts, recovery
+from anp_admin import accounts
 from anp_admin.migrate import migrate
-from anp_admin.stack import environment, ports, postgres, rabbitmq
+from anp_admin.stack import environment, ports, postgres, rabbitmq, repair
 from anp_admin.stack.home import STATE_FILE, Home, exclusive
 from anp_admin.stack.supervision import Program, Supervisor
+from anp_admin.stack.waiting import await_programs
 from anp_contracts.errors import AnpError
 from anp_contracts.vocabulary import SERVICES
-from anp_runtime.blobs import Blobs
-from anp_runtime.database import CONNECTION_ERRORS, connect
-
-PATIENCE_SECONDS = 180
+from anp_runtime import topology
+from anp_runtime.database import connect
 
 
 def _servers(home: Home) -> dict[str, Program]:
@@ -41,28 +39,6 @@ def _services(home: Home) -> dict[str, Program]:
     }
 
 
-async def _await(home: Home, names: list[str], ready: Callable[[dict[str, int]], Awaitable[bool]]) -> None:
-    """Wait until `ready`, and fail with a program's last words as soon as it has died."""
-    deadline, first = time.monotonic() + PATIENCE_SECONDS, dict[str, int]()
-    while True:
-        states = Supervisor(home).rpc.getAllProcessInfo()
-        running = {each["name"]: each["pid"] for each in states}
-        failing = {each["name"] for each in states if each["statename"] in ("BACKOFF", "FATAL")}
-        for name in names:
-            pid = running.get(name, 0)
-            if name in failing or ((pid or name in first) and first.setdefault(name, pid) != pid):
-                last = "\n".join(home.log(name).read_text(errors="replace").strip().splitlines()[-8:])
-                raise AnpError(f"{name} stopped while starting. The end of {home.log(name)}:\n{last}")
-        try:
-            if await ready({name: running.get(name, 0) for name in names}):
-                return
-        except CONNECTION_ERRORS:
-            pass
-        if time.monotonic() > deadline:
-            raise AnpError(f"Not ready after {PATIENCE_SECONDS} s. See the logs in {home.folder / 'logs'}.")
-        await asyncio.sleep(0.1)
-
-
 async def _prepare_database(home: Home) -> None:
     url = environment.database_url(home)
 
@@ -71,24 +47,18 @@ async def _prepare_database(home: Home) -> None:
         return True
 
     if "database" not in home.external:
-        await _await(home, ["postgres"], answers)
+        await await_programs(home, ["postgres"], answers)
     await migrate(url, {account: home.password(account) for account in accounts.ACCOUNTS})
 
 
 async def _prepare_broker(home: Home) -> None:
-    url = environment.broker_url(home)
-
-    async def listens(_pids: object) -> bool:
-        _, writer = await asyncio.open_connection("127.0.0.1", home.ports["rabbitmq"])
-        writer.close()
-        return True
-
     if "broker" not in home.external:
-        await _await(home, ["epmd", "rabbitmq"], listens)
-    elif api := home.external.get("broker_api"):
+        return await repair.revive_broker(home)
+    url = environment.broker_url(home)
+    if api := home.external.get("broker_api"):
         passwords = {account: home.password(account) for account in accounts.BROKER_ACCOUNTS}
         await accounts.create_on_broker(api, url, passwords)
-    await recovery.prepare_broker(url, environment.database_url(home))
+    return await topology.declare(url)
 
 
 async def _await_services(home: Home) -> None:
@@ -100,15 +70,16 @@ async def _await_services(home: Home) -> None:
         }
 
     try:
-        await _await(home, list(_services(home)), healthy)
+        await await_programs(home, list(_services(home)), healthy)
     finally:
         await db.close()
 
 
 def _run_services(home: Home) -> None:
     supervisor = Supervisor(home)
-    ports.choose(home, serving=bool((supervisor.running() or {}).get("api-1")))
-    programs = _servers(home) | _services(home)
+    ports.choose(home, serving="api-1" in (supervisor.running() or {}))
+    watchdog = Program([sys.executable, "-m", "anp_admin.stack.watchdog", str(home.folder)], str(home.folder))
+    programs = _servers(home) | _services(home) | {"watchdog-1": watchdog}
     environment.write_operator_file(home)
     home.save()
     supervisor.apply(programs)
@@ -128,7 +99,6 @@ def _start_servers(home: Home) -> None:
 
 def _adopt_stores(home: Home, external: Mapping[str, str], blob_url: str | None) -> None:
     if blob_url:
-        Blobs(blob_url)  # Refuses a malformed one.
         home.blob_url = blob_url
     if "database" in external and "database" not in home.external and home.was_ready:
         raise AnpError(
@@ -150,26 +120,30 @@ def start(
 ) -> Home:
     """Bring a home to this state, whether or not it runs already, and return when it is ready.
 
-    The services get `settings` and none of this process's own: add `environment.caller_settings()` for those.
+    The services get `settings` and none of this process's own.
     A service that `replicas` leaves out runs once.
     """
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with exclusive(folder / "stack.lock"):
         home = Home.load(folder)
         was_ready, supervisor = home.was_ready, Supervisor(home)
-        remembered = home.external, home.blob_url
+        before = Home.load(folder)
         _adopt_stores(home, external or {}, settings.get("ANP_BLOB_URL"))
         home.replicas = dict(replicas or {})
         home.settings = {service: environment.settings_for(service, settings) for service in SERVICES}
         for account in accounts.ACCOUNTS:
             home.password(account)
-        cold = supervisor.running() is None
+        # An interrupted `anp down` leaves a supervisor without its servers.
+        programs = supervisor.programs()
+        cold = programs is None or not programs.keys() >= _servers(home).keys() or supervisor.was_moved()
         try:
             if cold:
                 supervisor.start()
                 _start_servers(home)
+            else:
+                supervisor.resume()
             asyncio.run(_prepare_database(home))
-            # Where the queues exist already, the services load while the broker does.
+            # The services load while the broker does, and readers are served even if it fails.
             if was_ready:
                 _run_services(home)
             asyncio.run(_prepare_broker(home))
@@ -178,12 +152,20 @@ def start(
                     home.ports["api"] = preferred_port
                 _run_services(home)
             asyncio.run(_await_services(home))
-        except BaseException:
+        except BaseException as error:
+            if was_ready and isinstance(error, repair.BrokerFault):
+                raise
             if cold:
                 supervisor.stop()
-                home.external, home.blob_url = remembered  # A mistyped URL must not outlive its error.
+                # A mistyped URL must not outlive its error.
+                home.external, home.blob_url = before.external, before.blob_url
                 home.save()
+            elif was_ready and Home.load(folder).settings != before.settings:
+                home.release_ports()
+                _run_services(home := before)
             raise
+        finally:
+            home.release_ports()
         return home
 
 
@@ -200,8 +182,12 @@ def change(
         home = Home.load(folder)
         home.replicas |= replicas or {}
         home.settings |= {service: dict(each) for service, each in (settings or {}).items()}
-        _run_services(home)
-        asyncio.run(_await_services(home))
+        try:
+            Supervisor(home).resume()
+            _run_services(home)
+            asyncio.run(_await_services(home))
+        finally:
+            home.release_ports()
         return home
 
 

@@ -13,7 +13,7 @@ from anp_contracts.errors import AnpError
 SERVERS = ("postgresql 18.*", "postgis 3.6.*", "rabbitmq-server 4.2.*")
 
 
-def _packages_folder() -> Path:
+def packages_folder() -> Path:
     if named := os.environ.get("ANP_PROGRAMS"):
         return Path(named).expanduser().absolute()
     # Under root, PostgreSQL runs as `nobody`, who cannot enter root's home.
@@ -31,7 +31,7 @@ async def _install(specs: Sequence[str], prefix: Path) -> None:
 
 def installed(name: str = "servers", specs: Sequence[str] = SERVERS) -> Path:
     """The folder that holds these packages. The first call downloads them."""
-    prefix = _packages_folder() / name
+    prefix = packages_folder() / name
     if re.search(r"[^\w@+=:,./-]", str(prefix)):
         raise AnpError(
             f"RabbitMQ's scripts cannot run from {prefix}. "

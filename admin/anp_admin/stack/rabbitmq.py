@@ -1,6 +1,7 @@
 """The home's own RabbitMQ, with every port on loopback."""
 
 import json
+from pathlib import Path
 
 from anp_admin import accounts
 from anp_admin.stack.home import Home
@@ -27,6 +28,14 @@ def admin_url(home: Home) -> str:
     return f"amqp://admin:{home.password('rabbitmq')}@127.0.0.1:{home.ports['rabbitmq']}/"
 
 
+def data_folder(home: Home) -> Path:
+    return home.folder / "rabbitmq" / "data"
+
+
+def damaged_data(home: Home) -> Path:
+    return home.folder / "rabbitmq" / "damaged"
+
+
 def programs(home: Home) -> dict[str, Program]:
     prefix, folder = installed(), home.folder / "rabbitmq"
     folder.mkdir(mode=0o700, exist_ok=True)
@@ -43,7 +52,7 @@ def programs(home: Home) -> dict[str, Program]:
         "RABBITMQ_CONF_ENV_FILE": str(folder / "none"),
         "RABBITMQ_CONFIG_FILE": str(folder / "rabbitmq.conf"),
         "RABBITMQ_ENABLED_PLUGINS_FILE": str(folder / "plugins"),
-        "RABBITMQ_MNESIA_BASE": str(folder / "data"),
+        "RABBITMQ_MNESIA_BASE": str(data_folder(home)),
         "RABBITMQ_LOG_BASE": str(folder),
     }
     passwords = {account: home.password(account) for account in accounts.BROKER_ACCOUNTS}

@@ -22,6 +22,8 @@ from anp_contracts.errors import AnpError
 
 MARK = "STARTED_FOR_ANP_HOME"
 """Every process of a stack inherits this variable, so one is found even after its parent was killed."""
+_UNANSWERED = (ConnectionError, xmlrpc.client.Fault)
+"""What a supervisor raises while it starts or shuts down."""
 
 HEADER = """
 [supervisord]
@@ -88,23 +90,44 @@ class Supervisor:
         return self.home.folder / "run"
 
     @property
+    def scratch(self) -> Path:
+        """Temporary files are on the home's disk, whose room the services watch, and go when the stack stops."""
+        return self.folder / "tmp"
+
+    @property
     def rpc(self) -> Any:
         port, password = self.home.ports["supervisor"], self.home.password("supervisor")
         return xmlrpc.client.ServerProxy(f"http://anp:{password}@127.0.0.1:{port}/RPC2").supervisor
 
+    @property
+    def _mark(self) -> str:
+        """It stays the same when the home is renamed, and differs for a copy of it."""
+        folder = self.home.folder.stat()
+        return f"{folder.st_dev}:{folder.st_ino}"
+
     def _process(self) -> psutil.Process | None:
         with suppress(OSError, ValueError, psutil.Error):
             process = psutil.Process(int((self.folder / "supervisor.pid").read_text()))
-            if str(self.folder / "supervisor.conf") in process.cmdline():
+            if "supervisor.supervisord" in process.cmdline() and self.folder.samefile(process.cwd()):
                 return process
         return None
 
-    def running(self) -> dict[str, int] | None:
-        """Each program's process ID, which is 0 while it is down. None if the supervisor does not run."""
+    def programs(self) -> dict[str, Any] | None:
+        """What the supervisor says of each program, up or down. None if it does not run."""
         if self._process():
-            with suppress(ConnectionError, xmlrpc.client.Fault):
-                return {each["name"]: each["pid"] for each in self.rpc.getAllProcessInfo()}
+            with suppress(*_UNANSWERED):
+                return {each["name"]: each for each in self.rpc.getAllProcessInfo()}
         return None
+
+    def running(self) -> dict[str, int] | None:
+        """The process ID of each program that is up. None if the supervisor does not run."""
+        programs = self.programs()
+        return programs and {name: each["pid"] for name, each in programs.items() if each["pid"]}
+
+    def was_moved(self) -> bool:
+        """Its programs still have the paths from before the home was renamed."""
+        process = self._process()
+        return process is not None and str(self.folder / "supervisor.conf") not in process.cmdline()
 
     def _configure(self, programs: Mapping[str, Program]) -> None:
         text = HEADER.format(port=self.home.ports["supervisor"], password=self.home.password("supervisor"))
@@ -123,16 +146,16 @@ class Supervisor:
     def start(self) -> None:
         """Start with no programs, after ending any that a killed supervisor left behind."""
         self.stop()
-        for folder in (self.folder, self.home.folder / "logs"):
+        for folder in (self.folder, self.scratch, self.home.folder / "logs"):
             folder.mkdir(mode=0o700, exist_ok=True)
         self.home.reserve_port("supervisor")
         self._configure({})
         self.home.save()
-        basics = ("PATH", "HOME", "TMPDIR", "TZ", "LANG", "LC_ALL", "PYTHONPATH", "LD_LIBRARY_PATH")
+        basics = ("PATH", "HOME", "TZ", "LANG", "LC_ALL", "PYTHONPATH", "LD_LIBRARY_PATH")
         done = subprocess.run(
             [sys.executable, "-m", "supervisor.supervisord", "-c", self.folder / "supervisor.conf"],
             env={name: os.environ[name] for name in basics if name in os.environ}
-            | {MARK: str(self.home.folder)},
+            | {MARK: self._mark, "TMPDIR": str(self.scratch)},
             cwd=self.folder,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -144,11 +167,22 @@ class Supervisor:
                 raise AnpError(f"The supervisor did not start in {self.home.folder}. {done.stderr.strip()}")
             time.sleep(0.02)
 
-    def _remove(self, names: list[str]) -> None:
+    def halt(self, names: list[str], kill: bool = False) -> None:
         for name in names:
             self.rpc.stopProcessGroup(name, False)
-        while any(pid for name, pid in (self.running() or {}).items() if name in names):
+            if kill and (pid := (self.running() or {}).get(name)):
+                with suppress(psutil.NoSuchProcess):
+                    psutil.Process(pid).kill()
+        while (self.running() or {}).keys() & names:
             time.sleep(0.05)
+
+    def resume(self) -> None:
+        """Start the programs that were halted, as by a command that was then interrupted."""
+        self.halt([name for name, each in (self.programs() or {}).items() if each["statename"] == "STOPPING"])
+        self.rpc.startAllProcesses(False)
+
+    def _remove(self, names: list[str]) -> None:
+        self.halt(names)
         for name in names:
             self.rpc.removeProcessGroup(name)
 
@@ -166,16 +200,17 @@ class Supervisor:
         if supervisor := self._process():
             family = [supervisor, *supervisor.children(recursive=True)]
             # On its own, supervisord spends a second on each program. Replicas have a number in their name.
-            with suppress(ConnectionError, xmlrpc.client.Fault):
-                names = list(self.running() or ())
+            with suppress(*_UNANSWERED):
+                names = list(self.programs() or ())
                 self._remove([name for name in names if name[-1].isdigit()])
                 self._remove([name for name in names if not name[-1].isdigit() and name != "epmd"])
-            supervisor.terminate()
+            with suppress(psutil.NoSuchProcess):
+                supervisor.terminate()
             _wait_for_end([supervisor], 120)
         family += [
             process
             for process in psutil.process_iter(["environ"])
-            if (process.info["environ"] or {}).get(MARK) == str(self.home.folder)
+            if (process.info["environ"] or {}).get(MARK) == self._mark
         ]
         left = family
         for end, seconds in ((psutil.Process.terminate, 15), (psutil.Process.kill, 5)):

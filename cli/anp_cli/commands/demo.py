@@ -13,6 +13,7 @@ import typer
 
 from anp_admin.stack import environment, lifecycle, packages
 from anp_admin.stack.home import DEMO_FILE, Home
+from anp_admin.stack.waiting import PATIENCE_SECONDS
 from anp_cli.generator import Mirror
 from anp_cli.outcomes import row_counts
 from anp_cli.output import heading, print_fields, print_table, progress_bar
@@ -28,7 +29,7 @@ from anp_runtime.settings import Stores
 
 sql = Queries(__file__, "demo.sql")
 
-STORE_VARIABLES = {f"ANP_{name.upper()}" for name in Stores.model_fields}
+STORE_VARIABLES = {f"ANP_{name.upper()}" for name in Stores.model_fields if name.endswith("_url")}
 """They outrank ANP_HOME, and may name a real installation."""
 
 
@@ -62,10 +63,10 @@ def _as_typed(folder: Path) -> str:
 
 async def _carry_out(db: Connection, command: Command) -> list[Any]:
     async with progress(db) as stirred:
-        await ask(db, stores().broker_url, command, lifecycle.PATIENCE_SECONDS)
+        await ask(db, stores().broker_url, command, PATIENCE_SECONDS)
         if error := await db.fetchval(sql.unread_source):
             raise AnpError(error)
-        deadline = now() + timedelta(seconds=lifecycle.PATIENCE_SECONDS)
+        deadline = now() + timedelta(seconds=PATIENCE_SECONDS)
         while True:
             imports = await db.fetch(sql.outcomes, command.message_id)
             if now() > deadline or all(each["outcome"] != "running" for each in imports):

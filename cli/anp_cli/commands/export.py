@@ -1,9 +1,8 @@
 """`anp export`."""
 
-import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
@@ -17,6 +16,7 @@ from anp_contracts.errors import AnpError
 from anp_contracts.labels import fuels_meant_by
 from anp_contracts.vocabulary import Fuel, Scope
 from anp_readmodel.exports.selection import Format, Selection, Subject
+from anp_runtime import scratch
 from anp_runtime.database import Queries
 
 sql = Queries(__file__, "export.sql")
@@ -88,18 +88,12 @@ def _opened(output: Path | None) -> Iterator[BinaryIO]:
         with output.open("wb") as device:
             yield device
     else:
-        target = output.resolve()
-        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-        try:
-            file = draft.open("xb")
-        except OSError as error:
-            raise AnpError(f"Cannot write {output}: {error.strerror}. Choose another --output.") from None
-        try:
-            with file:
-                yield file
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with ExitStack() as opened:
+            try:
+                file = opened.enter_context(scratch.replacing(output.resolve()))
+            except OSError as error:
+                raise AnpError(f"Cannot write {output}: {error.strerror}. Choose another --output.") from None
+            yield file
 
 
 @blocking

@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from anp_admin import accounts, recovery
+from anp_admin import accounts
 from anp_admin.migrate import migrate as migrate_database
 from anp_cli.session import blocking
 from anp_contracts.errors import AnpError
+from anp_runtime import topology
 
 DatabaseOption = Annotated[
     str | None,
@@ -49,7 +50,7 @@ async def migrate(
     print(f"Applied {', '.join(applied)}." if applied else "The database is up to date.")
     if broker_api_url:
         await accounts.create_on_broker(broker_api_url, broker_url, passwords)
-    await recovery.prepare_broker(broker_url, database_url)
+    await topology.declare(broker_url)
     print(
         f"The broker's queues are in place. Its accounts {'are too' if broker_api_url else 'were left as they are'}."
     )

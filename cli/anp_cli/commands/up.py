@@ -1,13 +1,14 @@
-"""`anp up`, `anp down` and `anp scale`."""
+"""`anp up`, `anp down`, `anp scale` and `anp systemd`."""
 
 import os
 import sys
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
 import typer
 
-from anp_admin.stack import environment, lifecycle, packages
+from anp_admin.stack import config, environment, lifecycle, packages, systemd
 from anp_admin.stack.home import DEMO_FILE, Home
 from anp_cli.commands.migrate import BrokerApiOption, BrokerOption, DatabaseOption
 from anp_cli.output import heading, print_fields, progress_bar
@@ -15,6 +16,12 @@ from anp_cli.session import home_folder
 from anp_contracts.vocabulary import SERVICES
 
 MOST_REPLICAS = 16
+OfflineOption = Annotated[
+    bool, typer.Option("--offline", help="Contact no data source, until the next `anp up`.")
+]
+ScaleOption = Annotated[
+    list[str] | None, typer.Option(metavar="SERVICE=N", help="Replicas of a service, if not 1. Repeatable.")
+]
 
 
 def _replicas(service: str, count: str) -> dict[str, int]:
@@ -25,6 +32,10 @@ def _replicas(service: str, count: str) -> dict[str, int]:
     return {service: int(count)}
 
 
+def _all_replicas(scale: list[str] | None) -> dict[str, int]:
+    return {name: n for each in scale or () for name, n in _replicas(*each.partition("=")[::2]).items()}
+
+
 def _plain_url(name: str) -> str | None:
     """Whoever sets the plain variable means that server, unless it is just the operator's account again."""
     url = os.environ.get(name, "")
@@ -32,23 +43,18 @@ def _plain_url(name: str) -> str | None:
 
 
 def up(
-    offline: Annotated[bool, typer.Option("--offline", help="Contact no data source.")] = False,
-    scale: Annotated[
-        list[str] | None,
-        typer.Option(metavar="SERVICE=N", help="Replicas of a service, if not 1. Repeatable."),
-    ] = None,
+    offline: OfflineOption = False,
+    scale: ScaleOption = None,
     database_url: DatabaseOption = None,
     broker_url: BrokerOption = None,
     broker_api_url: BrokerApiOption = None,
 ) -> None:
     """Start the local stack in the background, and return when it is ready.
 
-    ANP_HOME names its folder. The services take their settings from this command's ANP_* variables;
-    run it again to change them. A home remembers the servers and the blob store that it was given.
+    ANP_HOME names its folder. The home keeps this command's ANP_* variables as its settings, until
+    `anp config` or another `anp up` changes them. It also keeps the servers that it was given.
     """
-    folder, replicas = home_folder(), dict[str, int]()
-    for each in scale or ():
-        replicas |= _replicas(*each.partition("=")[::2])
+    folder, replicas = home_folder(), _all_replicas(scale)
     given = {
         "database": database_url or _plain_url("ANP_DATABASE_URL"),
         "broker": broker_url or _plain_url("ANP_BROKER_URL"),
@@ -58,10 +64,14 @@ def up(
     if not {"database", "broker"} <= {*external, *Home.load(folder).external}:
         packages.installed()
     offline = offline or (folder / DEMO_FILE).exists()
-    settings = environment.caller_settings() | ({"ANP_OFFLINE": "1"} if offline else {})
-    with progress_bar("Starting", None):
+    before = config.saved(folder)
+    with config.changing(folder, config.of_caller()) as kept, progress_bar("Starting", None):
+        settings = kept | (config.OFFLINE if offline else {})
         home = lifecycle.start(folder, settings, replicas=replicas, external=external, preferred_port=8000)
 
+    offline = config.is_offline(settings)
+    if changed := sorted({name for name, _ in before.items() ^ kept.items() if name.startswith("ANP_")}):
+        print(f"Kept from this shell: {', '.join(changed)}. See `anp config`.", file=sys.stderr)
     if environment.shares_broker_account(home):
         print(
             "All services share the broker account given. --broker-api-url gives each its own.",
@@ -101,3 +111,30 @@ def scale(
     """Run more or fewer replicas of one service of the local stack, until the next `anp up`."""
     lifecycle.change(home_folder(), replicas=_replicas(service, count))
     print(f"Replicas of the {service}: {int(count)}.")
+
+
+def install_unit(
+    offline: OfflineOption = False,
+    scale: ScaleOption = None,
+    folder: Annotated[
+        Path | None, typer.Option(help="Write it here, and not in systemd's own folder.")
+    ] = None,
+    only_print: Annotated[bool, typer.Option("--print", help="Print the unit, and install nothing.")] = False,
+) -> None:
+    """Install a systemd unit that runs `anp up` for this home at boot, with the settings that the home keeps.
+
+    It is a system unit for root, and a user unit for anyone else.
+    """
+    home = home_folder().resolve()
+    options = ["--offline"] * offline + [f"--scale={name}={n}" for name, n in _all_replicas(scale).items()]
+    text = systemd.unit(home, options)
+    if only_print:
+        print(text, end="")
+        return
+    path = systemd.unit_file(home, folder)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    systemctl = "systemctl" if systemd.is_system_wide() else "systemctl --user"
+    steps = ["anp down", f"{systemctl} daemon-reload", f"{systemctl} enable --now {path.name}"]
+    steps += [] if systemd.is_system_wide() else ["loginctl enable-linger"]
+    print(f"Wrote {path}. To hand the stack over to systemd:\n", *steps, sep="\n  ")

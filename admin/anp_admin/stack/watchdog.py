@@ -1,0 +1,60 @@
+"""A process of every local stack, for the faults that restarting a dead program does not mend."""
+
+import asyncio
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from anp_admin.stack import environment, repair
+from anp_admin.stack.home import Home, exclusive
+from anp_admin.stack.supervision import Supervisor
+from anp_contracts.errors import AnpError
+from anp_contracts.messages.base import now
+from anp_runtime.database import CONNECTION_ERRORS, connect
+
+LOOK_SECONDS = 5
+SUSPICION = """
+SELECT EXISTS (SELECT FROM ops.replicas WHERE NOT healthy)
+    OR EXISTS (SELECT FROM ops.outbox WHERE due_at IS NULL AND created_at < now() - interval '20 seconds')
+"""
+
+
+async def _services_have_trouble(home: Home) -> bool:
+    with suppress(*CONNECTION_ERRORS):
+        db = await connect(environment.database_url(home, "operator"))
+        try:
+            return bool(await db.fetchval(SUSPICION, timeout=5))
+        finally:
+            db.terminate()
+    return False
+
+
+def _look_after_broker(folder: Path) -> None:
+    home = Home.load(folder)
+    if "broker" in home.external or not repair.has_room(home):
+        return
+    # Whoever has the lock is starting or stopping the stack.
+    if asyncio.run(_services_have_trouble(home)):
+        with suppress(BlockingIOError), exclusive(folder / "stack.lock", wait=False):
+            asyncio.run(repair.revive_broker(home))
+
+
+def watch(folder: Path) -> None:
+    """The programs know the home by its path. If it goes from there, they must stop or write beside it."""
+    looked, supervisor = time.monotonic(), Supervisor(Home.load(folder))
+    while folder.exists() and folder.samefile("."):
+        if time.monotonic() > looked + LOOK_SECONDS:
+            try:
+                _look_after_broker(folder)
+            except AnpError as error:
+                print(f"{now():%Y-%m-%d %H:%M:%S} UTC: {error}", file=sys.stderr)
+            looked = time.monotonic()
+        time.sleep(0.2)
+    print(f"The home has left {folder}, so the stack stops. Start it where it is now.", file=sys.stderr)
+    supervisor.rpc.shutdown()
+    time.sleep(60)
+
+
+if __name__ == "__main__":
+    watch(Path(sys.argv[1]))
