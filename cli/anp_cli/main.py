@@ -3,7 +3,7 @@
 import os
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
@@ -14,7 +14,11 @@ COMMANDS = {
     "up": ("up", "up", "Start the local stack."),
     "down": ("up", "down", "Stop the local stack, and keep its data."),
     "scale": ("up", "scale", "Run more or fewer replicas of a service."),
+    "config": ("config", "app", "Show and change the settings that the home keeps."),
+    "systemd": ("up", "install_unit", "Install a systemd unit that starts the local stack at boot."),
     "status": ("status", "status", "Show health, freshness and what needs a person."),
+    "dismiss": ("status", "dismiss", "Stop listing a trouble that nobody will mend."),
+    "notify": ("status", "notify", "Send a test message to ANP_NOTIFY_URL."),
     "discover": ("discover", "discover", "Read ANP's listings now."),
     "resellers": ("resellers", "resellers", "Query ANP's resellers API now."),
     "import": ("import_files", "import_files", "Import local files, and wait for the outcomes."),
@@ -32,7 +36,7 @@ COMMANDS = {
     "migrate": ("migrate", "migrate", "Prepare a database and a broker for this release."),
     "run": ("run", "run", "Run one service in the foreground."),
 }
-PLAIN: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None, "pretty_exceptions_enable": False}
+PLAIN: dict[str, Any] = {"rich_markup_mode": None, "pretty_exceptions_enable": False}
 
 
 class StrictCommand(TyperCommand):
@@ -61,11 +65,11 @@ class LazyCommands(TyperGroup):
         name, _, rest = super().resolve_command(ctx, args)
         module, attribute, summary = COMMANDS[str(name)]
         target = getattr(import_module(f"anp_cli.commands.{module}"), attribute)
-        holder = typer.Typer(**PLAIN)
+        holder = typer.Typer(add_completion=False, **PLAIN)
         if isinstance(target, typer.Typer):
             for command in target.registered_commands:
                 command.cls = StrictCommand
-            holder.add_typer(target, name=name, help=summary, no_args_is_help=True)
+            holder.add_typer(target, name=name, help=summary, no_args_is_help=not target.registered_callback)
         else:
             holder.command(name, cls=StrictCommand)(target)
         return name, typer.main.get_group(holder).commands[str(name)], rest
@@ -74,18 +78,32 @@ class LazyCommands(TyperGroup):
 app = typer.Typer(cls=LazyCommands, no_args_is_help=True, **PLAIN)
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"anp {version('anp-ingest')}")
+        raise typer.Exit
+
+
 @app.callback()
-def anp() -> None:
+def anp(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the release.")
+    ] = False,
+) -> None:
     """Brazil's official fuel prices and stations, checked row by row, in PostGIS."""
 
 
 def main() -> None:
     # Polars reads these when it loads. Left alone, it keeps a thread and a store of freed memory for every core.
-    os.environ.setdefault("POLARS_MAX_THREADS", "2")
+    os.putenv(
+        "POLARS_MAX_THREADS", os.environ.get("POLARS_MAX_THREADS", "2")
+    )  # Not a setting for `anp up` to keep.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1")
     try:
         try:
-            app()
+            app(prog_name="anp")
         finally:
             sys.stdout.flush()
     except BrokenPipeError:

@@ -78,3 +78,25 @@ tests:
           - exp_labels: {severity: critical, service: publisher}
             exp_annotations:
               summary: The publisher cannot hand its messages to the broker.
+
+  - name: a low disk and a blocked broker alert, whichever service sees them
+    interval: 1m
+    input_series:
+      - {series: 'anp_disk_low{service="api"}', values: 0x10}
+      - {series: 'anp_disk_low{service="parser"}', values: 0x4 1x5}
+      - {series: 'anp_broker_blocked{service="parser"}', values: 0x4 1x5}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: AnpDiskLow, exp_alerts: []}
+      - {eval_time: 4m, alertname: AnpBrokerBlocked, exp_alerts: []}
+      - eval_time: 8m
+        alertname: AnpDiskLow
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: A disk is nearly full, so imports wait. See `anp status`.
+      - eval_time: 8m
+        alertname: AnpBrokerBlocked
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: The broker takes no messages, as when it lacks disk or memory.

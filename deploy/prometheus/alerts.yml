@@ -44,3 +44,17 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: The {{ $labels.service }} cannot hand its messages to the broker.
+
+      - alert: AnpDiskLow
+        expr: max(anp_disk_low) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: A disk is nearly full, so imports wait. See `anp status`.
+
+      - alert: AnpBrokerBlocked
+        expr: max(anp_broker_blocked) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The broker takes no messages, as when it lacks disk or memory.

@@ -12,23 +12,44 @@ SELECT * FROM official.freshness ORDER BY source;
 -- name: discoveries
 SELECT * FROM ops.discoveries ORDER BY source;
 
+-- name: machine
+-- What the services see of their disks and of the broker.
+SELECT min(free_bytes) AS free_bytes, coalesce(bool_or(disk_low), false) AS low,
+       coalesce(min(broker) FILTER (WHERE broker = 'blocked'), max(broker), 'unknown') AS broker
+FROM ops.replicas;
+
 -- name: running
 SELECT count(*) FROM ops.imports WHERE judged_at IS NULL AND outcome = 'running';
 
 -- name: held
-SELECT import_id, name, dataset, doubts, judged_at FROM ops.held ORDER BY first_day, started_at;
+SELECT import_id, name, dataset, doubts, judged_at, started_at FROM ops.held ORDER BY first_day, started_at;
 
 -- name: stuck
 SELECT import_id, name, started_at FROM ops.imports
 WHERE judged_at IS NULL AND outcome = 'stuck' ORDER BY started_at;
 
 -- name: failed
--- This week's failures that no later import of the same address or name has made good.
-SELECT import_id, name, error, judged_at FROM (
-    SELECT DISTINCT ON (coalesce(url, name)) * FROM ops.imports
-    WHERE started_at > now() - interval '7 days' ORDER BY coalesce(url, name), started_at DESC
-) AS latest
-WHERE outcome = 'failed' ORDER BY judged_at DESC;
+SELECT * FROM ops.open_failures ORDER BY judged_at DESC;
+
+-- name: unread_sources
+-- `last_read` stays the same for as long as the source keeps failing.
+SELECT source, error,
+       (SELECT coalesce(max(check_no), 0) FROM ops.discovery_checks WHERE source = d.source AND ok) AS last_read
+FROM ops.discoveries AS d WHERE NOT ok ORDER BY source;
+
+-- name: letters
+SELECT letter_id, service, topic, state, attempts, last_error, coalesce(l.dataset, i.name) AS about, i.started_at
+FROM ops.dead_letters AS l LEFT JOIN ops.imports AS i ON i.import_id = import_ids[1]
+WHERE state = 'dead' OR behind ORDER BY died_at;
+
+-- name: priced_weeks
+SELECT DISTINCT day - extract(dow FROM day)::integer AS week FROM official.owners WHERE until_change IS NULL ORDER BY 1;
+
+-- name: awaited_periods
+SELECT first_day, last_day FROM ops.held JOIN ops.kinds USING (kind) WHERE first_day IS NOT NULL AND summary_of IS NULL;
+
+-- name: dismissed
+SELECT DISTINCT substr(subject, length('concern ') + 1) FROM ops.decision_log WHERE subject LIKE 'concern %';
 
 -- name: summary_disagreements
 SELECT * FROM ops.summary_disagreements ORDER BY week DESC;

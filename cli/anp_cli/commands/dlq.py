@@ -129,4 +129,4 @@ def _decision(kind: type[DeadLetterDecision], summary: str, default_reason: str)
 
 
 _decision(ReplayDeadLetters, "Send dead letters back to the service that failed them.", "No reason given.")
-_decision(DiscardDeadLetters, "Give up on dead letters, and keep a copy. Their imports fail.", "")
+_decision(DiscardDeadLetters, "Give up on dead letters, and keep a copy. An import that needs one fails.", "")

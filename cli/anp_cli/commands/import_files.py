@@ -2,7 +2,8 @@
 
 import os
 import shutil
-import tempfile
+import socket
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -17,50 +18,98 @@ from anp_cli.session import blocking, database, stores
 from anp_contracts.errors import AnpError
 from anp_contracts.messages.base import Import, Source, now
 from anp_contracts.messages.intake import SubmitFiles, SubmittedFile
-from anp_runtime.blobs import Blobs
+from anp_contracts.sizes import MIB
+from anp_runtime import disk, scratch
+from anp_runtime.blobs import Blobs, checksum
 from anp_runtime.database import Connection, Queries
 from anp_runtime.operator import commands
+from anp_runtime.settings import Stores
 
 sql = Queries(__file__, "imports.sql")
+
+SUFFIXES = (".xlsx", ".xls", ".csv", ".zip", ".json", ".geojson")
+IGNORED = (".", "~$", "__MACOSX")
 
 StageOnly = Annotated[
     bool, typer.Option("--stage-only", help="Hold the files for review, and publish nothing.")
 ]
 
 
-async def _archive(blobs: Blobs, path: Path) -> Source:
+def _files_in(folder: Path) -> list[Path]:
+    """At any depth. Hidden files, and the lock files of an open spreadsheet, are nobody's data."""
+    found = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if not path.is_dir() and not any(part.startswith(IGNORED) for part in path.relative_to(folder).parts)
+    ]
+    data = [path for path in found if path.suffix.lower() in SUFFIXES]
+    if not data:
+        raise AnpError(f"{folder} has no file that ends in {', '.join(SUFFIXES)}. Nothing was imported.")
+    if others := [printable(path.name) for path in found if path not in data]:
+        more = f" and {len(others) - 3:,} more" if others[3:] else ""
+        print(f"Left out, by how their names end: {', '.join(others[:3])}{more}.", file=sys.stderr)
+    return data
+
+
+def _require_room(where: Stores, paths: Sequence[Path]) -> None:
+    """The archive takes a copy of each file. Reading them can wait for room, but that cannot."""
+    sizes = [path.stat().st_size for path in paths]
+    needed = where.min_free_bytes + sum(sizes) + max(sizes)
+    if (free := disk.measure(where.blob_url, needed)).is_low:
+        raise AnpError(
+            f"The disk has {free.free_bytes // MIB:,} MiB free, and this needs {needed // MIB:,}, of which "
+            f"ANP_MIN_FREE_BYTES keeps {where.min_free_bytes // MIB:,} spare. Nothing was imported. Free some room."
+        )
+
+
+def _origin(path: Path) -> str:
+    return checksum(os.fsencode(f"{socket.gethostname()}:{path.resolve()}"))
+
+
+async def _archive(blobs: Blobs, path: Path, folder: Path) -> Source:
     # A copy cannot change between being hashed and being stored, as a download in progress would.
-    with tempfile.TemporaryDirectory(prefix="anp-") as folder:
-        copy = shutil.copyfile(path, Path(folder) / "source")
-        return Source(sha256=await blobs.put("sources", copy), size=copy.stat().st_size, fetched_at=now())
+    copy = shutil.copyfile(path, folder / "source")
+    return Source(sha256=await blobs.put("sources", copy), size=copy.stat().st_size, fetched_at=now())
 
 
 async def hand_over(db: Connection, paths: Sequence[Path], as_json: bool, stage_only: bool = False) -> int:
-    """Import local files as one run, print the outcomes, and return the exit code."""
+    """Import local files and folders as one run, print the outcomes, and return the exit code."""
+    paths = [file for path in paths for file in (_files_in(path) if path.is_dir() else [path])]
     for path in paths:
         if not (path.is_file() and os.access(path, os.R_OK)):
             problem = "is not a file that you can read" if path.exists() else "does not exist"
             raise AnpError(f"{path} {problem}. Nothing was imported.")
     where, run_id, files = stores(), uuid4(), []
     blobs = Blobs(where.blob_url)
+    _require_room(where, paths)
     async with commands(where.broker_url) as send:
         started_at = now()
-        for path in paths:
-            name = printable(os.fsencode(path.name).decode(errors="replace"))
-            import_ = Import(
-                run_id=run_id, run_size=len(paths), name=name, started_at=started_at, stage_only=stage_only
-            )
-            files.append(SubmittedFile(import_=import_, source=await _archive(blobs, path)))
+        with scratch.own_folder() as folder:
+            for path in paths:
+                name = printable(os.fsencode(path.name).decode(errors="replace"))
+                import_ = Import(
+                    run_id=run_id,
+                    run_size=len(paths),
+                    name=name,
+                    origin=_origin(path),
+                    started_at=started_at,
+                    stage_only=stage_only,
+                )
+                files.append(SubmittedFile(import_=import_, source=await _archive(blobs, path, folder)))
         # One message, so that a run is never handed over in part.
-        await send(SubmitFiles(files=tuple(files)))
-    names = [os.fsencode(path).decode(errors="replace") for path in paths]
-    return await follow(db, [file.import_.import_id for file in files], as_json, names)
+        await send(command := SubmitFiles(files=tuple(files)))
+    return await _follow(db, command, as_json, [os.fsencode(path).decode(errors="replace") for path in paths])
+
+
+async def _follow(db: Connection, command: SubmitFiles, as_json: bool, names: list[str] | None = None) -> int:
+    return await follow(db, [file.import_.import_id for file in command.files], as_json, names, command)
 
 
 @blocking
 async def import_files(
     files: Annotated[
-        list[Path], typer.Argument(help="Workbooks, CSVs, ZIPs or JSON, told apart by content.")
+        list[Path],
+        typer.Argument(help="Workbooks, CSVs, ZIPs or JSON, told apart by content, or folders of them."),
     ],
     stage_only: StageOnly = False,
     as_json: JsonOption = False,
@@ -106,5 +155,5 @@ async def reprocess(
             for row in rows
         ]
         async with commands(stores().broker_url) as send:
-            await send(SubmitFiles(files=tuple(files)))
-        raise typer.Exit(await follow(db, [file.import_.import_id for file in files], as_json))
+            await send(command := SubmitFiles(files=tuple(files)))
+        raise typer.Exit(await _follow(db, command, as_json))

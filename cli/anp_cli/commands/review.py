@@ -1,8 +1,10 @@
 """`anp review`."""
 
+from typing import Annotated
+
 import typer
 
-from anp_cli.commands.imports import ImportArgument, sql
+from anp_cli.commands.imports import sql
 from anp_cli.decisions import ByOption, OverruleOption, ReasonOption, decide, deciding
 from anp_cli.lookup import find_import
 from anp_cli.output import JsonOption, report
@@ -10,6 +12,13 @@ from anp_cli.session import blocking, database
 from anp_contracts.messages.revisions import ApproveImport, RejectImport
 
 app = typer.Typer()
+
+ImportArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="ID", help="An import ID, its first characters, or a dataset from `anp review list`."
+    ),
+]
 
 
 @app.command("list")

@@ -1,14 +1,28 @@
-"""`anp status`."""
+"""`anp status`, `anp dismiss` and `anp notify`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from textwrap import shorten
+from typing import Annotated
 
 import typer
 
 from anp_admin import OPERATOR_FILE, stack
+from anp_admin.stack.home import Home
+from anp_admin.stack.rabbitmq import damaged_data
+from anp_cli.decisions import ByOption, ReasonOption, decide, deciding
 from anp_cli.output import JsonOption, heading, print_fields, print_json, print_section, print_table
 from anp_cli.session import blocking, database, home_folder, stores
 from anp_contracts.errors import AnpError
+from anp_contracts.messages.concerns import Dismiss
+from anp_contracts.sizes import MIB
 from anp_contracts.vocabulary import SERVICES
+from anp_readmodel import concerns
+from anp_readmodel.concerns import KINDS, Concern
 from anp_readmodel.reports import Report
-from anp_readmodel.status import overview
+from anp_readmodel.status import overview, troubles
+from anp_runtime import disk
+from anp_runtime.notifications import NotifySettings, send
 from anp_runtime.settings import Environment
 
 
@@ -22,65 +36,132 @@ def _print(status: Report) -> None:
     services = [{"service": name, **facts} for name, facts in status["services"].items()]
     print_table(services, ("service", "healthy", "pids", "queue_depth", "dead_letters"))
     print()
-    fields = ("database_url", "api_url", "public_url", "running", "locations")
-    print_fields({name: status[name] or None for name in fields})
+    free = status["disk"]["free_bytes"]
+    fields = ("broker", "database_url", "api_url", "public_url", "running", "locations")
+    print_fields(
+        {"disk": None if free is None else f"{free // MIB:,} MiB free"}
+        | {name: status[name] or None for name in fields}
+    )
     heading("Data")
     print_table(
         status["freshness"],
         ("source", "datasets", "first_day", "last_day", "fetched_at"),
         "Nothing is published yet. Try `anp discover` or `anp import FILE`.",
     )
-    held = [row | {"why": [doubt["code"] for doubt in row["doubts"]]} for row in status["held"]]
-    failed = [row | {"error": row["error"]["code"]} for row in status["failed"]]
-    needs: list[tuple[str, list[Report], tuple[str, ...]]] = [
-        ("Held: `anp review list`", held, ("import_id", "dataset", "why")),
-        ("Stuck on a dead letter: `anp dlq list`", status["stuck"], ("import_id", "name", "started_at")),
-        ("Failed this week: `anp imports show ID`", failed, ("import_id", "name", "error")),
-        (
-            "Weeks that disagree with ANP's summary: `anp imports show ID`",
-            status["summary_disagreements"],
-            ("import_id", "week", "disagree", "rows"),
-        ),
-        (
-            "Sources that could not be read: `anp discover`",
-            [row for row in status["discoveries"] if not row["ok"]],
-            ("source", "checked_at", "error"),
-        ),
-        (
-            "Names that match no municipality: `anp municipalities alias`",
-            status["unmatched_municipalities"],
-            ("uf", "municipality", "rows"),
-        ),
-    ]
-    for title, rows, columns in needs:
-        print_section(title, rows, columns)
+    for name, kind in KINDS.items():
+        rows = [
+            {
+                "id": each.id,
+                "what": each.subject,
+                "why": shorten(each.detail or each.cause, 160, placeholder=" …"),
+            }
+            for each in status["concerns"]
+            if each.kind == name
+        ]
+        columns = ("id", "what", "why") if any(row["id"] for row in rows) else ("what", "why")
+        print_section(f"{name.capitalize()}. {kind.advice}", rows, columns)
+    print_section(
+        "Weeks that disagree with ANP's summary: `anp imports show ID`",
+        status["summary_disagreements"],
+        ("import_id", "week", "disagree", "rows"),
+    )
+    print_section(
+        "Names that match no municipality: `anp municipalities alias`",
+        status["unmatched_municipalities"],
+        ("uf", "municipality", "rows"),
+    )
+    if aside := status["damaged_broker_data"]:
+        print(
+            f"\nThe broker's data was damaged, and was replaced. The services' messages were sent again, but queues "
+            f"of your own are gone. Remove {aside} once you have seen this."
+        )
+
+
+def _as_json(listed: Sequence[Concern]) -> list[Report]:
+    return [{"key": each.key, "level": each.level, **asdict(each)} for each in listed]
+
+
+def _with_local_processes(found: Report, local: dict[str, list[int]]) -> Report:
+    """The supervisor knows at once that a process died. Its last heartbeat takes some seconds to go stale."""
+    for name, pids in local.items():
+        service = found["services"][name]
+        service |= {"pids": pids, "healthy": service["healthy"] and bool(set(pids) & set(service["pids"]))}
+    others = [each for each in found["concerns"] if each.level != "unhealthy"]
+    return found | {"concerns": [*concerns.of_health(found), *others]}
 
 
 @blocking
-async def status(as_json: JsonOption = False) -> None:
+async def status(
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit 1 if anything is unhealthy, else 3 if a person is needed.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
     """Show health, freshness and what needs a person. Exits 1 if the database does not answer."""
-    stores()
-    known = AddressSettings(_env_file=home_folder() / OPERATOR_FILE)
-    addresses = {
+    where, folder = stores(), home_folder()
+    known, aside = AddressSettings(_env_file=folder / OPERATOR_FILE), damaged_data(Home(folder))
+    extras = {
         "database_url": known.reader_url,
         "api_url": known.api_url,
         "public_url": known.api_public_url,
+        "damaged_broker_data": aside if aside.exists() else None,
     }
-    local = stack.pids(home_folder())
+    local = stack.pids(folder)
     try:
         async with database() as db:
-            found = await overview(db)
+            found = _with_local_processes(await overview(db), local or {})
     except AnpError as error:
+        text, room = str(error), disk.measure(where.blob_url, where.min_free_bytes)
+        if room.is_low:
+            text += f" The disk has only {room.free_bytes // MIB:,} MiB free: free some room first."
         if not as_json:
-            raise
+            raise AnpError(text) from None
         services = {name: {"pids": local[name] if local else [], "healthy": False} for name in SERVICES}
-        print_json({"services": services, **addresses, "error": str(error)})
+        print_json({"services": services, **extras, "error": text})
         raise typer.Exit(1) from None
-    # The supervisor knows at once that a process died. Its last heartbeat takes some seconds to go stale.
-    for name, pids in (local or {}).items():
-        service = found["services"][name]
-        service |= {"pids": pids, "healthy": service["healthy"] and bool(set(pids) & set(service["pids"]))}
     if as_json:
-        print_json(found | addresses)
+        print_json(found | extras | {name: _as_json(found[name]) for name in ("concerns", "dismissed")})
     else:
-        _print(found | addresses)
+        _print(found | extras)
+    levels = {each.level for each in found["concerns"] if check}
+    raise typer.Exit(1 if "unhealthy" in levels else 3 if "person" in levels else 0)
+
+
+def _meant(text: str, listed: Sequence[Concern]) -> list[Concern]:
+    text, allowed = text.strip().lower(), [each for each in listed if KINDS[each.kind].dismissible]
+    if whole_kind := [each for each in allowed if each.kind == text]:
+        return whole_kind
+    found = [each for each in allowed if text and each.id.startswith(text)]
+    if len(found) != 1:
+        problem = "More than one trouble" if found else "Nothing that can be dismissed"
+        raise AnpError(f"{problem} matches {text!r}. See `anp status`.")
+    return found
+
+
+@blocking
+async def dismiss(
+    names: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="ID...", help="From `anp status`, or a whole kind: failed, stale, missing, source."
+        ),
+    ],
+    by: ByOption,
+    reason: ReasonOption,
+    as_json: JsonOption = False,
+) -> None:
+    """Stop listing failed imports, old or missing prices, or a source that cannot be read."""
+    async with deciding(by, reason) as (db, signed):
+        found = await troubles(db)
+        keys = {each.key for name in names for each in _meant(name, found["concerns"] + found["dismissed"])}
+        await decide(db, Dismiss(keys=tuple(sorted(keys)), **signed), as_json)
+
+
+def notify() -> None:
+    """Send a test message from this machine to each address in ANP_NOTIFY_URL."""
+    stores()
+    if not (urls := NotifySettings().notify_urls):
+        raise AnpError("Nobody is told of troubles yet. Try `anp config set ANP_NOTIFY_URL=URL`.")
+    for url in urls:
+        send(url, "anp-ingest: a test", "This is where you will hear that something needs a person.")
+    print("Sent.")

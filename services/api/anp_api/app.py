@@ -4,9 +4,11 @@ from starlette.responses import RedirectResponse
 from starlette.routing import Mount, Route, Router
 
 from anp_api.console import app as console
+from anp_api.notifier import LOOK_SECONDS, Notifier
 from anp_api.public import app as public
 from anp_api.public.settings import ApiSettings
 from anp_runtime.listening import Address
+from anp_runtime.notifications import NotifySettings
 from anp_runtime.service import Service, Web
 from anp_runtime.work import Context
 
@@ -32,3 +34,5 @@ def _public_address() -> Address | None:
 
 
 service = Service("api", web=web, public_address=_public_address())
+if (notify := NotifySettings()).notify_urls:
+    service.job(every=LOOK_SECONDS)(Notifier(notify).tell)

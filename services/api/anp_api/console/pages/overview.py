@@ -4,10 +4,13 @@ from collections import defaultdict
 from datetime import date, timedelta
 from typing import Any
 
-from anp_api.console.page import Facts, Page, Paging, Visit
+from anp_api.console.page import PAGE_ROWS, Facts, Page, Paging, Visit
 from anp_api.console.templating import today
+from anp_contracts.errors import Refused
+from anp_contracts.messages.concerns import Dismiss
 from anp_contracts.vocabulary import survey_week
 from anp_readmodel import status
+from anp_readmodel.concerns import KINDS
 from anp_runtime.database import Connection, Queries
 
 sql = Queries(__file__, "overview.sql")
@@ -31,13 +34,21 @@ async def overview(db: Connection, _visit: Visit) -> Facts:
     for week in by_state:
         for uf, rows in week["states"].items():
             most[uf] = max(most[uf], rows)
-    return await status.overview(db) | {
+    found = await status.overview(db)
+    return found | {
+        "KINDS": KINDS,
+        "dismissible": [each for each in found["concerns"] if KINDS[each.kind].dismissible][:PAGE_ROWS],
         "calendar": _calendar(weeks),
-        "newest_week": max((week for week, row in weeks.items() if row["has_prices"]), default=None),
         "by_state": by_state,
         "most_by_state": most,
         "doubtful_locations": await db.fetchval(sql.doubtful_locations),
     }
+
+
+def dismiss(visit: Visit) -> list[Dismiss]:
+    if not (keys := visit.form.getlist("key")):
+        raise Refused("Tick what is to be dismissed.")
+    return [Dismiss(keys=tuple(keys), **visit.fields())]
 
 
 async def activity(db: Connection, visit: Visit) -> Facts:
@@ -45,4 +56,7 @@ async def activity(db: Connection, visit: Visit) -> Facts:
     return paging.of(await db.fetch(sql.activity, *paging.window))
 
 
-PAGES = (Page("/", "overview.html", overview), Page("/activity", "activity.html", activity))
+PAGES = (
+    Page("/", "overview.html", overview, {"dismiss": dismiss}),
+    Page("/activity", "activity.html", activity),
+)

@@ -13,8 +13,7 @@ WITH days AS (
     SELECT first_day, state, import_id, 3 FROM ops.revisions JOIN ops.kinds USING (kind)
     WHERE owns_its_week AND state IN ('rejected', 'rolled-back', 'withdrawn')
 )
-SELECT DISTINCT ON (week) week, state, import_id, bool_or(rank IN (1, 2)) OVER (PARTITION BY week) AS has_prices
-FROM states ORDER BY week, rank;
+SELECT DISTINCT ON (week) week, state, import_id FROM states ORDER BY week, rank;
 
 -- name: rows_by_state
 SELECT first_day AS week, state, import_id, (
@@ -48,4 +47,8 @@ FROM ops.station_edits JOIN ops.station_keys USING (station_id)
 UNION ALL
 SELECT decided_at, decided_by, reason, 'alias-added', format('%s (%s) is %s', name, uf, ibge_code), '/municipalities'
 FROM ops.aliases
+UNION ALL
+SELECT decided_at, decided_by, reason, 'dismissed', coalesce('The failure of ' || name, initcap(substr(subject, 9))),
+       coalesce('/imports/' || import_id, '/')
+FROM ops.decision_log LEFT JOIN ops.imports ON subject = 'concern failed ' || import_id WHERE subject LIKE 'concern %'
 ORDER BY decided_at DESC LIMIT $1 OFFSET $2;
