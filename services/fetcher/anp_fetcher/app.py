@@ -44,6 +44,11 @@ async def fetch(event: DownloadDue, work: Work) -> None:
             result = await download(url, before, settings, pace, work.blobs)
     except BadFile as error:
         result = error
+    except turns.Paused as error:
+        telemetry.log.warning(f"the download waits for its host: {error}")
+        async with work.commit() as tx, turns.moving_up(tx, settings.offline):
+            await turns.wait_again(tx, event, settings.max_pause_hours)
+        return
     async with work.commit() as tx, turns.moving_up(tx, settings.offline):
         await turns.leave(tx, import_.import_id)
         if isinstance(result, BadFile):

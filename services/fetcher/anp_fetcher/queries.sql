@@ -20,13 +20,27 @@ INSERT INTO fetcher.waiting (import_id, source, host, discovered_at, message) VA
 ON CONFLICT DO NOTHING;
 
 -- name: leave_line
-DELETE FROM fetcher.waiting WHERE import_id = $1;
+-- The line has moved, so its pause is over.
+WITH gone AS (DELETE FROM fetcher.waiting WHERE import_id = $1 RETURNING source)
+UPDATE fetcher.waiting AS w SET paused_since = NULL FROM gone
+WHERE w.source = gone.source AND import_id <> $1 AND paused_since IS NOT NULL;
+
+-- name: give_up_turn
+UPDATE fetcher.waiting SET called_at = NULL, message = $2 WHERE import_id = $1;
+
+-- name: pause_line
+UPDATE fetcher.waiting SET paused_since = now() WHERE source = $1 AND paused_since IS NULL;
+
+-- name: drop_paused
+DELETE FROM fetcher.waiting WHERE source = $1 AND called_at IS NULL AND paused_since < now() - $2::interval
+RETURNING message;
 
 -- name: drop_dead
 -- A dead letter gives up its turn.
 DELETE FROM fetcher.waiting AS w
 WHERE called_at IS NOT NULL AND EXISTS (
-    SELECT FROM runtime.dead_letters WHERE topic = $1 AND w.import_id = ANY(import_ids)
+    SELECT FROM runtime.dead_letters
+    WHERE service = 'fetcher' AND message_id = (w.message::json ->> 'message_id')::uuid
 );
 
 -- name: call_next
