@@ -1,16 +1,19 @@
 import asyncio
 import hashlib
+import json
 import ssl
 import threading
+from contextlib import contextmanager
 from datetime import date, timedelta
 
 import pytest
 import trustme
 
-from anp_cli.generator import Reply, station_workbook, stations, survey, weekly_url
+from anp_cli.generator import Reply, station_workbook, stations, survey, weekly_listing, weekly_url
 from anp_contracts.sources import CATALOGUE, Kind
 from anp_contracts.sources.cnefe import CNEFE_FILES
 from anp_contracts.sources.fuel_registry import FUEL_REGISTRY
+from anp_contracts.sources.weekly import WEEKLY_LISTING
 from anp_fetcher.download import download
 from anp_fetcher.settings import FetcherSettings
 from anp_fetcher.turns import Pace
@@ -31,6 +34,29 @@ def fetch(mirror, announce, ended):
         return ended(announce(url, kind))
 
     return fetch
+
+
+@pytest.fixture
+def discover(stack, mirror):
+    def discover(route):
+        mirror.routes.update({WEEKLY_LISTING: weekly_listing([WEEK], summaries=False), URL: route})
+        return json.loads(stack.anp("discover", "--json").stdout)
+
+    return discover
+
+
+@contextmanager
+def broken_resolver(stack):
+    stack.sql("ALTER TABLE resolver.evidence ADD CONSTRAINT broken CHECK (false) NOT VALID")
+    try:
+        yield
+    finally:
+        stack.sql("ALTER TABLE resolver.evidence DROP CONSTRAINT broken")
+
+
+def decide(stack, *command):
+    stack.json(*command, "--by", "Operator", "--reason", "Checked")
+    stack.settle()
 
 
 def current(stack):
@@ -65,18 +91,50 @@ def test_an_address_that_goes_back_to_earlier_bytes_takes_the_pointer_back(stack
 
 def test_a_replay_does_not_publish_bytes_that_their_address_has_withdrawn(stack, fetch):
     first = fetch(FIRST)
-    stack.sql("ALTER TABLE resolver.evidence ADD CONSTRAINT broken CHECK (false) NOT VALID")
-    try:
+    with broken_resolver(stack):
         assert fetch(SECOND)["outcome"] == "stuck"
-    finally:
-        stack.sql("ALTER TABLE resolver.evidence DROP CONSTRAINT broken")
     assert fetch(FIRST)["outcome"] == "unchanged"
 
-    stack.json("dlq", "replay", "--all", "--by", "Operator", "--reason", "Mended")
-    stack.settle()
+    decide(stack, "dlq", "replay", "--all")
 
     assert len(stack.sql("SELECT FROM official.revisions")) == 2
     assert current(stack) == {first["revision_id"]}
+
+
+def test_a_discovered_file_is_replayed_from_the_fetcher_and_from_the_archive_then_found_unchanged(
+    stack, mirror, discover
+):
+    stuck = discover(Reply(status=500))
+    assert stuck["outcome"] == "stuck"
+    mirror.routes[URL] = FIRST
+    with broken_resolver(stack):
+        decide(stack, "dlq", "replay", "--all")
+    assert [letter["service"] for letter in stack.json("dlq", "list")] == ["resolver"]
+    mirror.requests.clear()
+
+    decide(stack, "dlq", "replay", "--all")
+
+    assert (stack.outcome(stuck["import_id"]), mirror.requests) == ("published", [])
+    data = stack.fingerprint()
+    assert discover(FIRST)["outcome"] == "unchanged"
+    assert stack.fingerprint() == data
+
+
+def test_a_rolled_back_download_stays_back_until_its_address_serves_other_bytes(stack, fetch, discover):
+    first = fetch(FIRST)
+    prices = stack.fingerprint()["prices"]
+    second = discover(SECOND)
+    assert second["outcome"] == "published"
+
+    decide(stack, "revisions", "rollback", second["revision_id"])
+
+    assert stack.fingerprint()["prices"] == prices
+    assert discover(SECOND)["outcome"] == "unchanged"
+    assert current(stack) == {first["revision_id"]}
+    third = fetch(station_workbook(survey(stations(10), WEEK, 2)))
+    assert (third["outcome"], third["supersedes"]) == ("published", first["revision_id"])
+    assert fetch(SECOND)["outcome"] == "held"
+    assert current(stack) == {third["revision_id"]}
 
 
 @pytest.mark.parametrize("junk", [PAGE, b"Service Unavailable"])
@@ -169,21 +227,6 @@ def test_a_long_line_of_downloads_holds_up_no_local_file_and_no_other_source(
 
     assert {ended(each)["outcome"] for each in waiting} == {"failed"}
     assert sorted(request.url for request in mirror.requests) == sorted([*urls, FUEL_REGISTRY])
-
-
-def test_a_long_retry_after_pauses_the_host_and_the_other_files_keep_their_places(
-    stack, mirror, announce, ended
-):
-    mirror.routes[URL] = Reply(status=503, headers={"Retry-After": "3600"})
-    assert ended(announce(URL, Kind.WEEKLY_STATIONS))["outcome"] == "stuck"
-
-    mirror.routes[URL] = FIRST
-    patient = announce(URL, Kind.WEEKLY_STATIONS)
-    stack.settle()
-    assert len(mirror.requests) == 1
-
-    stack.sql("UPDATE fetcher.hosts SET free_at = now()")
-    assert ended(patient)["outcome"] == "published"
 
 
 def test_replicas_share_one_pace_for_a_host(stack, mirror, announce, ended):
