@@ -32,7 +32,7 @@ MAX_REDIRECTS = 5
 LONGEST_BACKOFF = 120
 """Seconds. A server that asks for more gets no further attempt from `attempts`."""
 OFFLINE = "This installation is offline, so it contacts no source. Start it without --offline or ANP_OFFLINE."
-_HEADERS = {"user-agent": "anp-ingest", "accept": "*/*", "accept-encoding": "identity"}
+_HEADERS = {"accept": "*/*", "accept-encoding": "identity"}
 _BROKEN = (httpx.TransportError, httpcore.NetworkError, httpcore.ProtocolError, ssl.SSLError, zlib.error)
 
 Sink = Callable[[bytes], object]
@@ -146,9 +146,8 @@ class Client:
         else:
             transport = self._direct
         timeout = httpx.Timeout(settings.stall_seconds).as_dict()
-        request = httpx.Request(
-            "GET", url, headers=_HEADERS | dict(conditions), extensions={"timeout": timeout}
-        )
+        headers = {"user-agent": settings.user_agent, **_HEADERS, **conditions}
+        request = httpx.Request("GET", url, headers=headers, extensions={"timeout": timeout})
         response = await transport.handle_async_request(request)
         response.request = request
         return response

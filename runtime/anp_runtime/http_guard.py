@@ -4,6 +4,7 @@ import asyncio
 import socket
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from importlib.metadata import version
 from ipaddress import IPv6Address, ip_address, ip_network
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ class HttpSettings(Environment):
     """Each may have a private address, and is reached without the proxy."""
     trusted_ca: FilePath | None = None
     """Signs the certificates of the trusted origins, and of no other host."""
+    user_agent: str = f"anp-ingest/{version('anp-ingest')}"
     pace_seconds: float = Field(default=1, ge=0)
     stall_seconds: float = Field(default=30, gt=0)
     # RabbitMQ takes a message back after 30 minutes.
@@ -38,6 +40,13 @@ class HttpSettings(Environment):
     @classmethod
     def _check_mirror(cls, text: str | None) -> str | None:
         return text and str(_https(text)).rstrip("/")
+
+    @field_validator("user_agent")
+    @classmethod
+    def _check_user_agent(cls, text: str) -> str:
+        if not (text.isascii() and text.isprintable() and text.strip()):
+            raise ValueError("write it on one line, in ASCII characters")
+        return text.strip()
 
     @field_validator("trusted_origins")
     @classmethod

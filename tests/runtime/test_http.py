@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
+from importlib.metadata import version
 
 import httpcore
 import pytest
@@ -269,6 +270,22 @@ def test_a_trusted_authority_that_is_no_certificate_is_named_at_start(tmp_path):
 
     with pytest.raises(ValidationError, match="PEM"):
         HttpSettings(trusted_ca=tmp_path / "ca.pem")
+
+
+async def test_requests_name_the_release_or_the_operators_own_user_agent(mirror, read, monkeypatch):
+    mirror.routes[URL] = b"data"
+    await read()
+    monkeypatch.setenv("ANP_USER_AGENT", "prices/2 (ops@example.org) ")
+    await read()
+
+    sent = [request.headers["user-agent"] for request in mirror.requests]
+    assert sent == [f"anp-ingest/{version('anp-ingest')}", "prices/2 (ops@example.org)"]
+
+
+@pytest.mark.parametrize("text", ["preços/2", "one\r\ntwo", " "])
+def test_a_user_agent_that_no_request_could_carry_is_refused_at_start(text):
+    with pytest.raises(ValidationError, match="one line"):
+        HttpSettings(user_agent=text)
 
 
 async def test_offline_nothing_is_requested(mirror, read):
