@@ -6,15 +6,28 @@ import os
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from datetime import timedelta
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from obstore.store import LocalStore, from_url
+from obstore.store import LocalStore, ObjectStore, from_url
+from pydantic import Field
 
 from anp_contracts.errors import AnpError
+from anp_runtime.settings import Environment
 
 BlobKind = Literal["sources", "batches"]
 """Sources are kept for good. Batches can be made again from them."""
+_CLIENT_OPTIONS = (
+    "allow_http",
+    "allow_invalid_certificates",
+    "connect_timeout",
+    "timeout",
+    "proxy_url",
+    "proxy_ca_certificate",
+    "proxy_excludes",
+)
+"""obstore reads these from `AWS_*` variables only when it is given no option at all."""
 
 
 def blob_key(kind: BlobKind, sha256: str) -> str:
@@ -38,11 +51,24 @@ def flush(*paths: Path) -> None:
             os.close(descriptor)
 
 
+class BlobSettings(Environment):
+    blob_stall_seconds: float = Field(default=120, ge=0.1, le=1200)
+    """The longest silence of S3. It says nothing while it receives a part of 5 MiB, so a part must fit in this."""
+
+
+def _s3(url: str) -> ObjectStore:
+    """obstore's own limit is 30 seconds for a whole body. Here a transfer lasts for as long as it moves."""
+    stall = timedelta(seconds=BlobSettings().blob_stall_seconds)
+    options: Any = {"read_timeout": stall, "timeout": timedelta(hours=6)}
+    options |= {name: value for name in _CLIENT_OPTIONS if (value := os.environ.get(f"AWS_{name.upper()}"))}
+    return from_url(url, client_options=options, retry_config={"retry_timeout": stall})
+
+
 class Blobs:
     def __init__(self, url: str) -> None:
         if not url.startswith(("file:///", "s3://")):
             raise AnpError("ANP_BLOB_URL must be file:///absolute/folder or s3://bucket/prefix.")
-        self.store = from_url(url, mkdir=True) if url.startswith("file:") else from_url(url)
+        self.store = from_url(url, mkdir=True) if url.startswith("file:") else _s3(url)
         self._folder = self.store.prefix if isinstance(self.store, LocalStore) else None
 
     async def put(self, kind: BlobKind, content: bytes | Path, sha256: str | None = None) -> str:
