@@ -56,6 +56,22 @@ async def _create_roles(db: Connection, passwords: Mapping[str, str]) -> None:
     await db.execute("GRANT anp_reader, anp_operator TO anp_api WITH INHERIT false")
 
 
+async def _create_extensions(db: Connection) -> None:
+    """The first migration does this too, but could not say what to do about a refusal."""
+    for name in ("postgis", "pg_trgm"):
+        try:
+            await _run(db, "CREATE EXTENSION IF NOT EXISTS %I", name)
+        except asyncpg.InsufficientPrivilegeError:
+            raise AnpError(
+                f"This admin may not create the extension {name}. Have a superuser run `CREATE EXTENSION {name}` "
+                "in this database, or enable it at your provider, then try again. Nothing was changed."
+            ) from None
+        except asyncpg.FeatureNotSupportedError:
+            raise AnpError(
+                f"The database server lacks the extension {name}. Install it, then try again. Nothing was changed."
+            ) from None
+
+
 @asynccontextmanager
 async def as_admin(url: str) -> AsyncIterator[Connection]:
     try:
@@ -67,7 +83,7 @@ async def as_admin(url: str) -> AsyncIterator[Connection]:
     except asyncpg.InsufficientPrivilegeError as error:
         raise AnpError(
             f"The database refused ({error}). It needs an admin that owns the "
-            "database and may create roles and extensions. Nothing was changed."
+            "database and may create roles. Nothing was changed."
         ) from None
     finally:
         await db.close()
@@ -138,4 +154,5 @@ async def migrate(admin_url: str, passwords: Mapping[str, str]) -> list[str]:
     async with as_admin(admin_url) as db, db.transaction():
         await lock(db, "migrate")
         await _create_roles(db, passwords)
+        await _create_extensions(db)
         return await apply(db)
