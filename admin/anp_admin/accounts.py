@@ -13,6 +13,8 @@ from anp_runtime.topology import EXCHANGE, permissions
 BROKER_ACCOUNTS = (*SERVICES, "operator")
 ACCOUNTS = (*BROKER_ACCOUNTS, "reader")
 """Each is a group role, `anp_NAME`, that holds its rights, and a login that belongs to one database."""
+STRICT_BROKERS = ("4.2.6", "4.3.0")
+"""These releases of RabbitMQ ask for the `configure` right even to look at a queue, as a consumer and KEDA do."""
 
 
 def _path(url: str) -> str:
@@ -44,11 +46,14 @@ def broker_url(admin_url: str, account: str, password: str) -> str:
 
 
 def broker_definitions(
-    admin_url: str, passwords: Mapping[str, str], with_admin: bool = False
+    admin_url: str, passwords: Mapping[str, str], with_admin: bool = False, version: str = ""
 ) -> dict[str, Any]:
     """The accounts and their rights, in the form that RabbitMQ imports."""
     vhost = _path(admin_url) or "/"
     users = {broker_login(admin_url, each): (passwords[each], permissions(each)) for each in BROKER_ACCOUNTS}
+    if version in STRICT_BROKERS:
+        for _, rights in users.values():
+            rights["configure"] = rights["read"]
     if with_admin:
         admin = urlsplit(admin_url)
         rights = dict.fromkeys(("configure", "read", "write", "topics"), ".*")
@@ -86,7 +91,13 @@ async def create_on_broker(api_url: str, admin_url: str, passwords: Mapping[str,
     auth = (unquote(admin.username or ""), unquote(admin.password or ""))
     try:
         async with httpx.AsyncClient(base_url=api_url, auth=auth, timeout=60, trust_env=False) as client:
-            response = await client.post("api/definitions", json=broker_definitions(admin_url, passwords))
+            response = await client.get("api/overview")
+            if response.is_success:
+                version = response.json()["rabbitmq_version"]
+                definitions = broker_definitions(admin_url, passwords, version=version)
+                response = await client.post("api/definitions", json=definitions)
+    except (ValueError, KeyError):
+        raise AnpError("The broker's management URL answers, but not as RabbitMQ does. Check it.") from None
     except httpx.HTTPError as error:
         raise AnpError(f"Cannot reach the broker's management API ({error}). Check its URL.") from None
     if not response.is_success:
