@@ -1,15 +1,16 @@
 # Run deploy/make-secrets once, then `docker compose up --detach --wait`. See docs/deployment.md.
 name: anp
 
+# Only `migrate` builds this image: several builds of one tag at once fail on the containerd image store.
 x-program: &program
   image: anp-ingest
-  build: .
-  pull_policy: build
+  pull_policy: never
   init: true
   read_only: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   networks: [stores]
+  env_file: [&settings {path: settings.env, required: false}]
   # /tmp is a volume because a tmpfs would count a large download as memory.
   volumes: ["blobs:/var/lib/anp/blobs", /tmp]
 
@@ -22,7 +23,6 @@ x-service: &service
   restart: unless-stopped
   mem_limit: 256m
   stop_grace_period: 40s
-  env_file: [{path: settings.env, required: false}]
   depends_on:
     migrate: {condition: service_completed_successfully}
   healthcheck:
@@ -41,7 +41,9 @@ x-service: &service
 
 services:
   postgres:
-    image: postgis/postgis:18-3.6
+    image: anp-postgres
+    build: deploy/postgres
+    pull_policy: never
     restart: unless-stopped
     command: >-
       postgres --max_connections=200 --shared_buffers=256MB --work_mem=32MB --maintenance_work_mem=128MB
@@ -70,6 +72,7 @@ services:
       RABBITMQ_DEFAULT_PASS: ${RABBITMQ_PASSWORD:?run deploy/make-secrets first}
     networks: [stores]
     volumes: ["rabbitmq:/var/lib/rabbitmq"]
+    configs: [{source: rabbitmq, target: /etc/rabbitmq/conf.d/30-anp.conf}]
     healthcheck:
       test: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/5672 && : </dev/tcp/127.0.0.1/15672"]
       interval: 5s
@@ -78,6 +81,7 @@ services:
   # The only container with the admin accounts. It also runs `backup` and `restore`.
   migrate:
     <<: *program
+    build: .
     command: [migrate]
     depends_on:
       postgres: {condition: service_healthy}
@@ -153,6 +157,7 @@ services:
     <<: *service
     command: [run, api]
     networks: [stores, outside, public]
+    env_file: [*settings, {path: api.env, required: false}]
     ports: ["127.0.0.1:${API_PORT:-8000}:8000", "127.0.0.1:${API_PUBLIC_PORT:-8001}:8001"]
     environment:
       <<: *environment
@@ -224,6 +229,11 @@ services:
       - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
       - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
       - grafana:/var/lib/grafana
+
+configs:
+  rabbitmq:
+    content: |
+      disk_free_limit.absolute = 256MB
 
 networks:
   stores: {internal: true}

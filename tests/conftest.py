@@ -64,11 +64,13 @@ def _docker_answers():
 
 @contextmanager
 def _containers():
+    from testcontainers.core.image import DockerImage
     from testcontainers.postgres import PostgresContainer
     from testcontainers.rabbitmq import RabbitMqContainer
 
     password = secrets.token_hex(16)
-    database = PostgresContainer("postgis/postgis:18-3.6", password=password, dbname="anp", driver=None)
+    image = DockerImage(Path(__file__).parents[1] / "deploy/postgres", tag="anp-postgres-test").build()
+    database = PostgresContainer(str(image), password=password, dbname="anp", driver=None)
     broker = RabbitMqContainer("rabbitmq:4.2-management", username="admin", password=password)
     with database, broker.with_exposed_ports(5672, 15672):
         host = broker.get_container_host_ip()
