@@ -1,4 +1,4 @@
-# See docs/deployment.md for the servers and the three secrets that this expects.
+# See docs/deployment.md for the servers and the secrets that this expects.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: anp
@@ -11,7 +11,7 @@ images:
   - {name: anp-ingest, newTag: 0.1.0} # Add `newName`: where you pushed the image.
 
 configMapGenerator:
-  - name: anp-settings # Any ANP_*, AWS_* or OTEL_* setting goes here too.
+  - name: anp-settings # Any ANP_*, AWS_* or OTEL_* setting that is no secret goes here too.
     literals:
       - DATABASE_ADDRESS=postgres.stores.svc.cluster.local:5432
       - BROKER_ADDRESS=rabbitmq.stores.svc.cluster.local:5672/
@@ -20,6 +20,17 @@ configMapGenerator:
 patches:
   - {path: every-pod.yaml, target: {kind: Deployment|Job}}
   - {path: every-service.yaml, target: {kind: Deployment}}
+  # The S3 client obeys HTTPS_PROXY too, so only the pods that may reach a proxy are told of it.
+  - target: {kind: Deployment, name: discovery|fetcher|geocoder|api}
+    patch: |
+      - op: add
+        path: /spec/template/spec/containers/0/envFrom/-
+        value: {secretRef: {name: anp-proxy, optional: true}}
+  - target: {kind: Deployment, name: api}
+    patch: |
+      - op: add
+        path: /spec/template/spec/containers/0/envFrom/-
+        value: {secretRef: {name: anp-api, optional: true}}
 
 replacements:
   - source: {kind: ConfigMap, name: anp-settings, fieldPath: data.BROKER_ADDRESS}

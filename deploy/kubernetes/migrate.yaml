@@ -3,6 +3,8 @@ apiVersion: batch/v1
 kind: Job
 metadata: {name: migrate}
 spec:
+  # It tries until it succeeds. A job that ran out of tries would be deleted with its log, and nothing would start.
+  backoffLimit: 2147483647
   ttlSecondsAfterFinished: 60 # A job cannot be changed, so it makes way for the next release's.
   template:
     metadata: {labels: {app.kubernetes.io/name: migrate}}

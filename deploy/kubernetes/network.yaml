@@ -14,19 +14,21 @@ spec:
       ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
     - to: [{namespaceSelector: {matchLabels: {anp-ingest/stores: "true"}}}]
 ---
+# The sources, and the servers that take the API's notifications. A proxy or a mail server may use any port.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
-metadata: {name: sources}
+metadata: {name: outbound}
 spec:
   podSelector:
-    matchExpressions: [{key: app.kubernetes.io/name, operator: In, values: [discovery, fetcher, geocoder]}]
+    matchExpressions: [{key: app.kubernetes.io/name, operator: In, values: [discovery, fetcher, geocoder, api]}]
   policyTypes: [Egress]
   egress:
     - to:
         - ipBlock:
             cidr: 0.0.0.0/0
             except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
-      ports: [{port: 443}]
+        - namespaceSelector: {matchLabels: {anp-ingest/outbound: "true"}}
+      ports: [{protocol: TCP}]
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

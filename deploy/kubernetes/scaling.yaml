@@ -1,4 +1,4 @@
-# KEDA reads each queue's depth with that service's own broker account.
+# KEDA reads each queue's depth with that service's own broker account. `usernameFromEnv` needs KEDA 2.16 or later.
 # One replica always runs, since it also relays the outbox and answers `anp dlq`.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
