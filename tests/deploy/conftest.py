@@ -22,6 +22,10 @@ def compose_project(tools, tmp_path_factory):
     folder = tmp_path_factory.mktemp("compose")
     shutil.copy(ROOT / "compose.yaml", folder)
     subprocess.run([ROOT / "deploy/make-secrets", folder / "secrets"], check=True)
+    (folder / "settings.env").write_text("ANP_MIN_FREE_BYTES=1000\n")
+    (folder / "api.env").write_text(
+        "ANP_NOTIFY_URL='json://127.0.0.1:9/$ecret'\nANP_CONSOLE_URL=https://anp.test\n"
+    )
 
     def run(*args):
         command = [tools / "docker-compose", "--profile", "*", *args]
@@ -31,7 +35,12 @@ def compose_project(tools, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def containers(compose_project):
+def compose(compose_project):
     done = compose_project("--env-file", "secrets", "config", "--format", "json")
     assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)["services"]
+    return json.loads(done.stdout)
+
+
+@pytest.fixture(scope="session")
+def containers(compose):
+    return compose["services"]
