@@ -21,14 +21,9 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """In parallel, a file's tests stay together and in order. So do all that run `anp up`, which asks for port 8000."""
+    """In parallel, a file's tests stay together and in order."""
     for item in items:
-        starts_homes = (
-            item.path.parent.name in ("admin", "demo", "deploy", "upgrade") or "public_port" in item.path.name
-        )
-        item.add_marker(
-            pytest.mark.xdist_group("homes" if starts_homes else f"{item.path.parent.name}-{item.path.stem}")
-        )
+        item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
 
 
 @pytest.fixture(scope="session")

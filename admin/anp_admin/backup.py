@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from anp_admin import migrate, recovery
+from anp_admin import migrate
 from anp_contracts.errors import AnpError
 from anp_contracts.messages.base import Sha256, now
 from anp_contracts.vocabulary import SERVICES
@@ -77,8 +77,7 @@ async def save(db: Connection, blobs: Blobs, folder: Path, tick: Tick) -> Manife
             tick()
         sequences = {row["name"]: row["last_value"] for row in await db.fetch(sql.sequences, SCHEMAS)}
         archived = {row["sha256"] for row in await db.fetch(sql.archived)}
-        under_way = [row["body"] for row in await db.fetch(sql.unsent)]
-        under_way += [body async for _, _, body in recovery.unfinished(db)]
+        under_way = [row["body"] for row in await db.fetch(sql.under_way)]
         needed = {row["sha256"] for row in await db.fetch(sql.needed_batches)}
         needed.update(await retention.named_by_dead_letters(db), *map(retention.checksums_in, under_way))
     # A blob is stored before any row names it, so a listing made now has all that the snapshot knows.
@@ -165,5 +164,4 @@ async def load(db: Connection, blobs: Blobs, folder: Path, tick: Tick) -> Manife
         await migrate.apply(db)
         await db.execute(sql.record_restore)
         await db.execute(sql.fill_read_model)
-        await recovery.resend(db)
     return manifest

@@ -25,8 +25,8 @@ SELECT DISTINCT sha256 FROM ops.archive;
 -- name: needed_batches
 SELECT sha256 FROM ops.needed_batches;
 
--- name: unsent
-SELECT body FROM runtime.outbox;
+-- name: under_way
+SELECT body FROM runtime.outbox UNION ALL SELECT body FROM ops.unfinished;
 
 -- name: in_use
 SELECT EXISTS (SELECT FROM ops.imports) OR EXISTS (SELECT FROM ops.archive) OR EXISTS (SELECT FROM official.changes)

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from anp_admin.packages import PACKAGES, folder_of
+from anp_runtime.blobs import BlobSettings
 from anp_runtime.notifications import NotifySettings
 from anp_runtime.settings import Environment
 
@@ -15,7 +16,7 @@ from anp_runtime.settings import Environment
 @cache
 def _classes() -> list[type[Environment]]:
     """A package keeps its settings in modules named `settings`, which load none of its other code."""
-    found: list[type] = [NotifySettings]
+    found: list[type] = [BlobSettings, NotifySettings]
     for package in PACKAGES:
         for path in sorted((folder := folder_of(package)).rglob("settings.py")):
             module = import_module(".".join(path.relative_to(folder.parent).with_suffix("").parts))

@@ -14,8 +14,7 @@ from anp_cli.session import stores
 from anp_contracts.errors import AnpError
 from anp_contracts.messages.base import Command
 from anp_contracts.messages.revisions import AGAINST_EARLIER_WEEK
-from anp_readmodel.concerns import of_health
-from anp_readmodel.status import health
+from anp_readmodel.status import troubles
 from anp_runtime.database import Connection, Queries
 from anp_runtime.operator import commands, progress
 
@@ -34,6 +33,7 @@ FIELDS = (
 )
 EXTRAS = ("doubts", "note", "nulled", "restored", "unknown_municipality", "summary_check", "behind")
 PATIENCE_SECONDS = 5
+PIPELINE = ("fetcher", "parser", "resolver", "publisher")
 
 
 def row_counts(rows: Mapping[str, int] | None) -> str:
@@ -103,8 +103,11 @@ class _Wait:
         if time.monotonic() < self.look_at:
             return
         self.look_at = time.monotonic() + PATIENCE_SECONDS
-        for each in of_health(await health(self.db)):
-            if each.key not in self.told and each.id not in ("api", "discovery", "geocoder"):
+        for each in (await troubles(self.db))["concerns"]:
+            hinders = each.kind in ("disk", "broker", "paused") or (
+                each.kind == "down" and each.id in PIPELINE
+            )
+            if hinders and each.key not in self.told:
                 self.told.add(each.key)
                 print(
                     f"Waiting. {each.subject}. {each.cause} Ctrl-C leaves the work queued.", file=sys.stderr

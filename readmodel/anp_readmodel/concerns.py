@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Literal
 
 from anp_contracts.sizes import MIB
@@ -59,6 +59,7 @@ KINDS = {
     "source": Kind("person", "Try `anp discover`, or `anp dismiss NAME`.", dismissible=True),
     "stale": Kind("person", "Try `anp discover`, or `anp dismiss stale`.", dismissible=True),
     "missing": Kind("person", "Try `anp discover --since DATE`, or `anp dismiss missing`.", dismissible=True),
+    "paused": Kind("notice", "The downloads go on by themselves."),
     "behind": Kind("notice", "Mend the cause, then `anp dlq replay ID`.", "/dead-letters", True),
 }
 
@@ -139,6 +140,11 @@ def of_data(status: Row) -> Iterator[Concern]:
 def of_source(row: Row) -> Concern:
     name = row["source"]
     return Concern("source", f"{name} could not be read", row["error"], f"{name} {row['last_read']}", name)
+
+
+def of_pause(row: Row) -> Concern:
+    cause = f"Its host asked for a pause until {row['until'].astimezone(UTC):%Y-%m-%d %H:%M} UTC."
+    return Concern("paused", f"Downloads of {row['source']} wait", cause, row["source"])
 
 
 def of_letter(row: Row) -> Concern:

@@ -28,7 +28,7 @@ def missing_weeks(priced: list[date], excused: list[tuple[date, date]]) -> list[
     return [{"first_week": gap[0], "last_week": gap[-1], "weeks": len(gap)} for gap in gaps]
 
 
-async def health(db: Connection) -> Report:
+async def _health(db: Connection) -> Report:
     [machine] = await db.fetch(sql.machine)
     return {
         "services": {row.pop("service"): row for row in await rows_of(db, sql.services, SERVICES)},
@@ -42,7 +42,7 @@ async def troubles(db: Connection) -> Report:
     priced = [row["week"] for row in await db.fetch(sql.priced_weeks)]
     excused = [UNSURVEYED, *((first, last) for first, last in await db.fetch(sql.awaited_periods))]
     dismissed = {row[0] for row in await db.fetch(sql.dismissed)}
-    found: Report = await health(db) | {
+    found: Report = await _health(db) | {
         "newest_week": priced[-1] if priced else None,
         "age_days": max(0, (now().date() - priced[-1]).days - 6) if priced else None,
         "missing_weeks": missing_weeks(priced, excused),
@@ -52,6 +52,7 @@ async def troubles(db: Connection) -> Report:
     listed: list[Concern] = [
         *concerns.of_data(found),
         *map(concerns.of_source, await db.fetch(sql.unread_sources)),
+        *map(concerns.of_pause, await db.fetch(sql.pauses)),
         *map(concerns.of_letter, await db.fetch(sql.letters)),
     ]
     found["failed"] = [row for row in found["failed"] if concerns.of_failure(row).key not in dismissed]

@@ -37,6 +37,10 @@ SELECT source, error,
        (SELECT coalesce(max(check_no), 0) FROM ops.discovery_checks WHERE source = d.source AND ok) AS last_read
 FROM ops.discoveries AS d WHERE NOT ok ORDER BY source;
 
+-- name: pauses
+SELECT source, max(paused_until) AS until, count(*) AS downloads FROM ops.downloads
+WHERE paused_until IS NOT NULL GROUP BY source ORDER BY source;
+
 -- name: letters
 SELECT letter_id, service, topic, state, attempts, last_error, coalesce(l.dataset, i.name) AS about, i.started_at
 FROM ops.dead_letters AS l LEFT JOIN ops.imports AS i ON i.import_id = import_ids[1]

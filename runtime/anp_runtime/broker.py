@@ -5,9 +5,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+import aio_pika
 from aio_pika.abc import AbstractIncomingMessage
 from faststream import AckPolicy
-from faststream.rabbit import Channel, RabbitBroker, RabbitExchange, RabbitQueue
+from faststream.rabbit import Channel, RabbitBroker, RabbitQueue
 from faststream.rabbit.message import RabbitMessage
 
 from anp_contracts.messages.catalogue import MESSAGES
@@ -36,9 +37,9 @@ class Envelope:
 
 class Broker:
     def __init__(self, url: str, service: str) -> None:
+        self._app_id = f"anp-{service}"
         self._stream = RabbitBroker(
             url,
-            app_id=f"anp-{service}",
             default_channel=Channel(on_return_raises=True),
             fail_fast=False,
             reconnect_interval=1,
@@ -77,17 +78,18 @@ class Broker:
         """Returns once the broker has the message on disk."""
         # An event that only outside programs consume may have no queue at all.
         mandatory = exchange != EXCHANGE or bool(MESSAGES[envelope.topic].consumers)
-        await self._stream.publish(
+        message = aio_pika.Message(
             envelope.body,
-            exchange=RabbitExchange(exchange, declare=False),
-            routing_key=envelope.topic,
             headers=envelope.headers,
             content_type="application/json",
-            persist=True,
-            mandatory=mandatory,
+            delivery_mode=aio_pika.DeliveryMode.PERSISTENT,
             expiration=expiry,
-            timeout=timeout,
+            app_id=self._app_id,
         )
+        # FastStream would first declare the exchange passively, which RabbitMQ 4.2.6 and 4.3.0 refuse a service.
+        channel = await self._stream.config.channel_manager.get_channel()
+        target = await channel.get_exchange(exchange, ensure=False)
+        await target.publish(message, envelope.topic, mandatory=mandatory, timeout=timeout)
 
     async def is_connected(self) -> bool:
         return self._stream.running and await self._stream.ping(0.1)

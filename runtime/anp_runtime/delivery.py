@@ -51,7 +51,8 @@ def decode(envelope: Envelope) -> Message:
         return kind.model_validate_json(envelope.body)
     except ValidationError as error:
         fault = error.errors(include_input=False)[0]
-        raise Undecodable(f"not a valid {kind.__name__}: {fault['msg']} at {fault['loc']}") from None
+        where = f" at {'.'.join(map(str, fault['loc']))}" if fault["loc"] else ""
+        raise Undecodable(f"not a valid {kind.__name__}: {fault['msg']}{where}") from None
 
 
 async def database_is_down(pool: Pool) -> bool:

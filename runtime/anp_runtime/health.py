@@ -5,7 +5,6 @@ import math
 import os
 import socket
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from uuid import UUID, uuid4
 
@@ -54,17 +53,22 @@ class Health:
 
     async def _ask_broker(self, broker: Broker, service: str) -> str:
         """`ok`, `blocked` or `down`."""
-        self.queue_depth, consumers = None, 0
-        connected = await broker.is_connected()
-        blocked = connected and self._probing_since < time.monotonic() - ANSWER_SECONDS
-        if connected and not blocked:
-            with suppress(Exception):
-                async with asyncio.timeout(ANSWER_SECONDS):
-                    self.queue_depth, consumers = await broker.inspect(work_queue(service))
-                metrics.QUEUE_DEPTH.labels(service).set(self.queue_depth)
-        self.checks["consumer"] = consumers > 0
-        metrics.BROKER_BLOCKED.labels(service).set(blocked)
-        return "blocked" if blocked else "down" if self.queue_depth is None else "ok"
+        state, depth, consumers = "down", None, 0
+        if await broker.is_connected():
+            state = "blocked"
+            try:
+                if self._probing_since > time.monotonic() - ANSWER_SECONDS:
+                    async with asyncio.timeout(ANSWER_SECONDS):
+                        depth, consumers = await broker.inspect(work_queue(service))
+                    state = "ok"
+                    metrics.QUEUE_DEPTH.labels(service).set(depth)
+            except TimeoutError:
+                pass
+            except Exception:
+                state = "down"
+        self.queue_depth, self.checks["consumer"] = depth, consumers > 0
+        metrics.BROKER_BLOCKED.labels(service).set(state == "blocked")
+        return state
 
     async def heartbeat(self, context: Context) -> None:
         service, disk = context.service, context.disk()

@@ -174,9 +174,13 @@ class Service:
             try:
                 return await broker.start()
             except Exception as error:
-                telemetry.log.warning(
-                    f"cannot consume yet; has `anp migrate` run? {telemetry.describe(error)}"
+                cause = telemetry.describe(error)
+                advice = (
+                    "the broker refuses this account; run `anp migrate` again, as after a new release of RabbitMQ"
+                    if "ACCESS_REFUSED" in cause
+                    else "has `anp migrate` run?"
                 )
+                telemetry.log.warning(f"cannot consume yet; {advice} ({cause})")
                 with suppress(Exception):
                     await broker.stop()
                 await asyncio.sleep(1)

@@ -1,21 +1,27 @@
 """A second home, in an awkward place. A start is slow, so these tests share it and run in order."""
 
 import shutil
+import signal
 import socket
+import subprocess
+import sys
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
 
-from anp_admin.stack import lifecycle, pids
+from anp_admin.stack import lifecycle, pids, rabbitmq
+from anp_admin.stack.home import Home, exclusive
 from anp_admin.stack.supervision import Supervisor
 from anp_cli import generator as g
 from anp_contracts.vocabulary import SERVICES
 from anp_runtime.blobs import blob_key, checksum
 from tests.api.client import Api
 from tests.api.offline import App
+from tests.chaos.faults import damage
 from tests.feeding import feed
-from tests.harness import Stack, clean_env, run_anp
+from tests.harness import Stack, clean_env, free_port, run_anp
 
 LEAN = ("--offline", "--scale", "discovery=0", "--scale", "geocoder=0")
 
@@ -56,7 +62,7 @@ def test_a_service_gets_the_callers_settings_and_only_its_own_secrets(second):
     assert (env["ANP_LOG_LEVEL"], env["ANP_OFFLINE"]) == ("debug", "1")
     assert "UNRELATED_SECRET" not in env
     assert [name for name, password in second.home.passwords.items() if password in str(env)] == ["parser"]
-    for name in ("stack.json", "operator.env", "."):
+    for name in ("stack.json", "operator.env", "config.json", "."):
         assert (second.folder / name).stat().st_mode & 0o077 == 0
 
 
@@ -160,14 +166,132 @@ def test_down_leaves_no_process_and_up_finds_the_data_even_if_the_brokers_is_gon
     assert len(second.sql("TABLE official.prices")) > prices > 0
 
 
-def test_a_bad_setting_is_named_and_down_ends_what_a_killed_supervisor_left(second):
-    done = second.anp(
-        "up", *LEAN, "--scale", "parser=0", "--scale", "api=0", env={"ANP_RETENTION_DAYS": "soon"}
-    )
-    assert done.returncode == 1
-    assert "ANP_RETENTION_DAYS" in done.stderr
-    assert "Traceback" not in done.stderr
+def env_of(stack, service):
+    [pid] = pids(stack.folder)[service]
+    return psutil.Process(pid).environ()
 
+
+def test_a_setting_stays_until_it_is_changed_and_a_bad_one_stops_nothing(second):
+    assert env_of(second, "parser")["ANP_LOG_LEVEL"] == "debug"  # From the shell of an earlier start.
+    changed = second.anp(
+        "config", "set", "console-password=a new one", "ANP_API_CORS_ORIGINS=https://app.example"
+    )
+    assert changed.stdout == "Saved, and in use.\n", changed.stderr
+    assert env_of(second, "fetcher")["ANP_OFFLINE"] == "1"
+    before = pids(second.folder)
+
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        bad = {
+            "ANP_RETENTION_DAYS": "soon",
+            "ANP_SCHEDULE": "daily",
+            "ANP_HTTP_PORT": str(other.getsockname()[1]),
+        }
+        bad |= {"ANP_MAX_CSV_ROWS": "0", "ANP_NOTIFY_URL": "chat", "ANP_HTTP_HOST": "192.0.2.1"}
+        for name, value in bad.items():
+            for done in (
+                second.anp("config", "set", name, value),
+                second.anp("up", *LEAN, env={name: value}),
+            ):
+                assert (done.returncode, done.stderr.count("\n"), name in done.stderr) == (1, 1, True), (
+                    done.stderr
+                )
+    again = second.anp("up", *LEAN)
+
+    assert "a new one" in again.stdout
+    assert pids(second.folder) == before
+    assert env_of(second, "api")["ANP_API_CORS_ORIGINS"] == "https://app.example"
+    assert "ANP_CONSOLE_PASSWORD" not in env_of(second, "parser")
+
+
+def test_up_mends_what_an_interrupted_down_left(second):
+    supervisor = Supervisor(second.home)
+    supervisor.halt(["parser-1"])
+    assert "parser-1" not in supervisor.running()
+    assert second.anp("up", *LEAN).returncode == 0
+    assert pids(second.folder)["parser"]
+
+    second.disconnect()
+    with subprocess.Popen([sys.executable, "-m", "anp_cli", "down"], env=second.env) as down:
+        second.wait_for(lambda: "postgres" not in (supervisor.running() or {}))
+        down.send_signal(signal.SIGINT)
+
+    again = second.anp("up", *LEAN, timeout=120)
+    assert again.returncode == 0, again.stderr
+    assert second.sql("SELECT FROM official.prices")
+
+
+def test_a_damaged_broker_is_replaced_with_no_person_and_the_work_goes_on(second, small_week):
+    second.scale(resolver=0)
+    [queued] = second.hand_over(small_week(6))
+    second.settle()
+    second.disconnect()
+    api, supervisor = pids(second.folder)["api"], Supervisor(second.home)
+    supervisor.halt(["rabbitmq"], kill=True)
+    damage(rabbitmq.data_folder(second.home))
+    supervisor.resume()
+
+    second.wait_for(lambda: rabbitmq.damaged_data(second.home).exists(), 180)
+    second.scale(resolver=1)
+
+    second.wait_for(lambda: second.outcome(queued) == "published")
+    assert pids(second.folder)["api"] == api
+    assert "The broker's data was damaged" in second.anp("status").stdout
+
+
+def test_a_blocked_broker_shows_in_status(second):
+    def limit(free_bytes):
+        program = rabbitmq.programs(second.home)["rabbitmq"]
+        control = Path(program.command[0]).with_name("rabbitmqctl")
+        env = {name: text for name, text in program.env.items() if name != "RABBITMQ_DIST_PORT"}
+        subprocess.run(
+            [control, "set_disk_free_limit", str(free_bytes)], env=env, check=True, capture_output=True
+        )
+
+    # The lock keeps the watchdog from restarting it, which would lift the limit.
+    with exclusive(second.folder / "stack.lock"):
+        limit(2**60)
+        try:
+            second.wait_for(lambda: second.json("status")["broker"] == "blocked")
+            checked = second.anp("status", "--check")
+        finally:
+            limit(50_000_000)
+        second.wait_for(lambda: second.json("status")["broker"] == "ok")
+    assert (checked.returncode, "The broker is blocked" in checked.stdout) == (1, True)
+
+
+def test_a_renamed_home_stops_and_starts_in_its_new_place(second, small_week):
+    started, old = processes(second), second.folder
+    second.disconnect()
+    moved = Stack(old.rename(old.with_name("moved")))
+    try:
+        again = moved.anp("up", *LEAN)
+        assert again.returncode == 0, again.stderr
+        assert alive(started) == []
+        assert [line["outcome"] for line in moved.import_files(small_week(6), small_week(7))] == [
+            "unchanged",
+            "published",
+        ]
+        started = processes(moved)
+    finally:
+        shutil.rmtree(old, ignore_errors=True)
+        moved.folder.rename(old)
+
+    second.wait_for(lambda: alive(started) == [])
+
+
+def test_two_homes_that_start_together_take_different_ports(tmp_path):
+    homes, port = [Home(tmp_path), Home(tmp_path)], free_port()
+    for home in homes:
+        home.ports["api"] = port
+        home.reserve_port("api")
+    for home in homes:
+        home.release_ports()
+
+    assert homes[0].ports["api"] == port != homes[1].ports["api"]
+
+
+def test_down_ends_what_a_killed_supervisor_left(second):
+    assert second.anp("up", *LEAN, "--scale", "parser=0", "--scale", "api=0").returncode == 0
     started = processes(second)
     second.disconnect()
     started[0].kill()

@@ -8,6 +8,7 @@ from http.client import HTTPConnection
 import httpx
 import pytest
 
+from anp_admin import CONFIG_FILE
 from anp_admin.stack import environment, pids
 from anp_admin.stack.home import is_free
 from anp_contracts.vocabulary import SERVICES
@@ -25,6 +26,7 @@ def port(session_stack):
         done = up(session_stack, port := free_port())
         assert done.returncode == 0, done.stderr
         yield port
+    (session_stack.folder / CONFIG_FILE).write_text("{}")
     assert is_free(port)
     assert session_stack.json("status")["public_url"] is None
 

@@ -56,11 +56,12 @@ def programs(home: Home) -> dict[str, Program]:
         "RABBITMQ_LOG_BASE": str(folder),
     }
     passwords = {account: home.password(account) for account in accounts.BROKER_ACCOUNTS}
+    [version] = (record.name.split("-")[2] for record in prefix.glob("conda-meta/rabbitmq-server-*.json"))
     files = {
         "rabbitmq.conf": CONFIGURATION.format(port=home.ports["rabbitmq"]),
         "plugins": "[].",
         "definitions.json": json.dumps(
-            accounts.broker_definitions(admin_url(home), passwords, with_admin=True)
+            accounts.broker_definitions(admin_url(home), passwords, with_admin=True, version=version)
         ),
     }
     return {

@@ -26,6 +26,8 @@ PATIENCE_SECONDS = {"broker": 90, "down": 90, "database": 90}
 """These often mend themselves."""
 LONGEST_WAIT_SECONDS = 3600
 """For the rest of a backfill."""
+UNTOLD = ("missing", "paused", "behind")
+"""They follow from what a person did, or from a trouble that was told."""
 MOST_LISTED = 5
 """Of each kind, in a digest."""
 
@@ -94,9 +96,7 @@ class Notifier:
         # One snapshot, so that a digest has every trouble of the imports that it finds ended.
         async with context.pool.acquire() as db, db.transaction(isolation="repeatable_read", readonly=True):
             await db.execute(sql.be_the_operator)
-            listed = [
-                each for each in (await troubles(db))["concerns"] if each.kind not in ("missing", "behind")
-            ]
+            listed = [each for each in (await troubles(db))["concerns"] if each.kind not in UNTOLD]
             ripe = [each for each in listed if await self._is_ripe(db, each)]
             totals = await db.fetchval(sql.totals, [each.started_at for each in ripe])
         await context.pool.execute(sql.forget, keys := [each.key for each in listed])
