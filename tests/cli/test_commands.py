@@ -107,7 +107,10 @@ def test_status_names_live_processes_and_a_read_only_role(stack):
         (("imports", "show", "nonsense"), "See `anp imports list`."),
         (("revisions", "diff", ""), "See `anp revisions list`."),
         (("stations", "show", "11222333000100"), "cnpj-checksum-invalid"),
-        (("municipalities", "alias", "AC", "X", "1200708", "--by", " ", "--reason", "Typo"), "by: "),
+        (
+            ("municipalities", "alias", "AC", "X", "1200708", "--by", " ", "--reason", "Typo"),
+            "Give your name.",
+        ),
         (
             ("municipalities", "alias", "AC", "X", "9" * 30, "--by", "Operator", "--reason", "Typo"),
             "No municipality",

@@ -55,7 +55,7 @@ def test_a_list_takes_commas_json_or_one_value(read, kind, name, text, expected)
         (ApiSettings, "api_cors_origins", f"{A}/", "https://HOST"),
         (ApiSettings, "api_cors_origins", f"{A};{B}", "https://HOST"),
         (ApiSettings, "api_cors_origins", "https://*.a.test", "https://HOST"),
-        (ServiceSettings, "retry_delays", "1,soon", "valid number"),
+        (ServiceSettings, "retry_delays", "1,soon", "must be a number"),
         (ServiceSettings, "retry_delays", "[1,2", "commas"),
         (DiscoverySettings, "sources", '["nowhere"]', "no source 'nowhere'"),
     ],
