@@ -1,12 +1,25 @@
 """Finds municipalities by any part of any of their names."""
 
-from anp_contracts.text import fold
-from anp_runtime.database import Queries
+from asyncpg import Record
 
-NAMED = Queries(__file__, "towns.sql").named
+from anp_contracts.text import fold
+from anp_runtime.database import Connection, Queries
+
+sql = Queries(__file__, "towns.sql")
+
+NAMED = sql.named
+
+
+def spelling(name: str) -> str:
+    """Sources differ in accents, apostrophes, hyphens and spaces: `SANTANA` is IBGE's `Sant'Ana`."""
+    return fold(name).replace(" ", "")
 
 
 def named(text: str) -> dict[str, object]:
     """The values of `NAMED` for what a person typed."""
-    words = fold(text).split()
-    return {"typed": "".join(words), "patterns": [f"%{word}%" for word in words]}
+    return {"typed": spelling(text), "patterns": [f"%{word}%" for word in fold(text).split()]}
+
+
+async def called(db: Connection, text: str, uf: str | None) -> list[Record]:
+    """The municipalities with this very name or IBGE code. The state's letters may follow the name."""
+    return await db.fetch(sql.called, spelling(text), uf)

@@ -11,3 +11,10 @@ WITH found AS (
 SELECT ibge_code, uf, name FROM found JOIN directory.municipalities USING (ibge_code)
 WHERE (rank, ibge_code) > (coalesce((SELECT rank FROM found WHERE ibge_code = :last_ibge_code), '{}'), :last_ibge_code)
 ORDER BY rank, ibge_code LIMIT :limit;
+
+-- name: called
+SELECT ibge_code, uf, name FROM directory.municipalities
+WHERE ($2::text IS NULL OR uf = $2) AND (ibge_code::text = $1 OR ibge_code IN (
+    SELECT ibge_code FROM readmodel.town_spellings WHERE spelling IN ($1, left($1, -2)) AND $1 IN (spelling, spelling || uf)
+))
+ORDER BY uf, name;

@@ -6,10 +6,12 @@ from python_calamine import CalamineWorkbook
 from anp_admin.migrate import migrate
 from anp_cli.generator import municipalities_json, station_workbook, stations, survey
 from anp_contracts.errors import Refused
-from anp_contracts.messages.directory import AddAlias
+from anp_contracts.messages.directory import AddAlias, RemoveAlias
 from anp_contracts.messages.revisions import ApproveImport, RollBack
-from anp_resolver.municipalities import built_in_names, spelling
+from anp_readmodel.towns import spelling
+from anp_resolver.municipalities import built_in_names
 from tests.feeding import WEEK, command, feed
+from tests.readmodel.checks import assert_equal_to_a_rebuild
 
 
 def publish_week_in(stack, *places):
@@ -72,6 +74,35 @@ def test_an_alias_gives_stored_rows_their_code(stack):
     assert codes(stack) == {"CHAPURI": 1200708}
     assert stack.sql("SELECT ibge_code FROM directory.stations")[0][0] == 1200708
     assert stack.json("status")["unmatched_municipalities"] == []
+
+
+def test_a_second_alias_replaces_the_first_and_a_removal_takes_the_code_back(stack):
+    publish_week_in(stack, ("AC", "CHAPURI"))
+    command(stack, AddAlias, uf="AC", name="CHAPURI", ibge_code=1200401)
+    command(stack, AddAlias, uf="AC", name="Chapuri", ibge_code=1200708)
+    assert [each["ibge_code"] for each in stack.json("municipalities", "aliases")] == [1200708]
+    assert codes(stack) == {"CHAPURI": 1200708}
+
+    removal = ("municipalities", "unalias", "Acre", "chapurí", "--by", "Another", "--reason", "Not Xapuri")
+    assert "Operator made Chapuri mean 1200708" in stack.anp(*removal).stderr
+    assert stack.json(*removal, "--overrule") == stack.json(*removal, "--overrule")
+
+    assert (codes(stack), stack.json("municipalities", "aliases")) == ({"CHAPURI": None}, [])
+    assert tuple(stack.sql("SELECT ibge_code, municipality FROM directory.stations")[0]) == (None, "CHAPURI")
+    assert_equal_to_a_rebuild(stack)
+    history = stack.json("municipalities", "aliases", "--history")
+    assert [each["ibge_code"] for each in history] == [1200401, 1200708, None]
+    assert (history[-1]["decided_by"], history[-1]["reason"]) == ("Another", "Not Xapuri")
+    with pytest.raises(Refused, match=r"has no alias in AC\. Another removed the alias"):
+        command(stack, RemoveAlias, uf="AC", name="CHAPURI")
+
+
+def test_a_built_in_variant_counts_again_once_the_alias_over_it_is_removed(stack):
+    publish_week_in(stack, ("SP", "EMBU"), ("SP", "NOWHERE"))
+    command(stack, AddAlias, uf="SP", name="EMBU", ibge_code=3515103)
+    assert codes(stack)["EMBU"] == 3515103
+    command(stack, RemoveAlias, uf="SP", name="EMBU")
+    assert codes(stack)["EMBU"] == 3515004
 
 
 def test_ibges_list_adds_municipalities_and_accents_on_top_of_the_built_in_one(stack):

@@ -22,4 +22,7 @@ SELECT * FROM ops.corrections WHERE station_id = $1 AND field = ANY($2) ORDER BY
 SELECT ibge_code, uf, name FROM directory.municipalities WHERE $1::text[] IS NULL OR uf = ANY($1);
 
 -- name: aliases
+SELECT uf, name, ibge_code, decided_by, reason, decided_at FROM ops.current_aliases ORDER BY decided_at;
+
+-- name: alias_history
 SELECT * FROM ops.aliases ORDER BY decided_at;

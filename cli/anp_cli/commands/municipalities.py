@@ -9,7 +9,7 @@ from anp_cli.decisions import ByOption, OverruleOption, ReasonOption, decide, de
 from anp_cli.lookup import find_state
 from anp_cli.output import JsonOption, report
 from anp_cli.session import blocking, database
-from anp_contracts.messages.directory import AddAlias
+from anp_contracts.messages.directory import AddAlias, RemoveAlias
 from anp_contracts.text import fold
 from anp_readmodel import towns
 from anp_readmodel.filters import bind
@@ -49,7 +49,7 @@ async def alias(
     overrule: OverruleOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Say which municipality a name means. Rows that are stored already get the code too."""
+    """Say which municipality a name means, in place of any earlier alias. Stored rows get the code too."""
     async with deciding(by, reason) as (db, signed):
         await decide(
             db, AddAlias(uf=uf, name=name, ibge_code=ibge_code, overrule=overrule, **signed), as_json
@@ -58,8 +58,28 @@ async def alias(
 
 @app.command()
 @blocking
-async def aliases(as_json: JsonOption = False) -> None:
-    """The aliases that operators added. The newest for a name counts."""
+async def unalias(
+    uf: str,
+    name: Annotated[str, typer.Argument(help="As `anp municipalities aliases` lists it.")],
+    by: ByOption,
+    reason: ReasonOption,
+    overrule: OverruleOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Remove a name's alias. Stored rows lose the code that it gave them."""
+    async with deciding(by, reason) as (db, signed):
+        await decide(db, RemoveAlias(uf=uf, name=name, overrule=overrule, **signed), as_json)
+
+
+@app.command()
+@blocking
+async def aliases(
+    history: Annotated[
+        bool, typer.Option("--history", help="Every decision, oldest first. A removal has no code.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """The aliases that are in force."""
     async with database() as db:
-        rows = await db.fetch(sql.aliases)
-    report(rows, ("uf", "name", "ibge_code", "decided_by", "reason"), as_json)
+        rows = await db.fetch(sql.alias_history if history else sql.aliases)
+    report(rows, ("uf", "name", "ibge_code", "decided_at", "decided_by", "reason"), as_json)

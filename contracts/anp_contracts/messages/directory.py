@@ -19,6 +19,10 @@ class StationField(StrEnum):
     CEP = "cep"
     IBGE_CODE = "ibge_code"
 
+    @property
+    def label(self) -> str:
+        return {"cep": "CEP", "ibge_code": "IBGE code"}.get(self, self.replace("_", " "))
+
 
 def fact_subjects(station_id: UUID, fields: Iterable[str]) -> list[str]:
     """How the log of decisions names a station's fields."""
@@ -39,7 +43,7 @@ class EditStation(Overruling):
 
 
 class AddAlias(Overruling):
-    """Say which IBGE municipality a source's spelling means."""
+    """Say which IBGE municipality a source's spelling means. It replaces any earlier alias of that spelling."""
 
     topic = "municipality.add-alias"
     consumers = ("resolver",)
@@ -47,6 +51,16 @@ class AddAlias(Overruling):
     uf: Filled
     name: Filled
     ibge_code: int
+
+
+class RemoveAlias(Overruling):
+    """Take back the alias of a spelling. Stored rows lose the code that it gave them."""
+
+    topic = "municipality.remove-alias"
+    consumers = ("resolver",)
+
+    uf: Filled
+    name: Filled
 
 
 class DirectoryChanged(Message):

@@ -1,11 +1,11 @@
 """The resolver: station IDs, localities, names and addresses."""
 
-from anp_contracts.messages.directory import AddAlias, EditStation
+from anp_contracts.messages.directory import AddAlias, EditStation, RemoveAlias
 from anp_contracts.messages.external_ids import LinkStations, UnlinkStations
 from anp_contracts.messages.revisions import RevisionPublished
 from anp_contracts.messages.rows import RowsParsed, Table
 from anp_contracts.sources import KINDS
-from anp_resolver import clean_up, curation, evidence, links, places, records
+from anp_resolver import aliases, clean_up, curation, evidence, links, places, records
 from anp_runtime.service import Service
 from anp_runtime.work import Work
 
@@ -13,7 +13,8 @@ service = Service("resolver")
 
 service.on(RowsParsed)(evidence.resolve)
 service.on(EditStation)(curation.edit_station)
-service.on(AddAlias)(places.add_alias)
+service.on(AddAlias)(aliases.add)
+service.on(RemoveAlias)(aliases.remove)
 service.on(LinkStations)(links.link)
 service.on(UnlinkStations)(links.unlink)
 service.job(every=3600, after=60)(clean_up.drop_unused_evidence)

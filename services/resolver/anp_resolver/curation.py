@@ -2,6 +2,7 @@
 
 import re
 
+from anp_contracts.cnpj import format_cnpj
 from anp_contracts.cpf import mask_field
 from anp_contracts.errors import Refused
 from anp_contracts.messages.directory import DirectoryChanged, EditStation, StationField, fact_subjects
@@ -19,7 +20,7 @@ LONGEST = 200
 async def _checked(db: Connection, field: StationField, typed: str) -> dict[str, str]:
     text = " ".join(typed.split())
     if len(text) > LONGEST or not text.isprintable():
-        raise Refused(f"{field} must be printable text of at most {LONGEST} characters.")
+        raise Refused(f"The {field.label} must be printable text of at most {LONGEST} characters.")
     match field:
         case StationField.CEP if text:
             text = re.sub(r"[-. ]", "", text)
@@ -35,7 +36,7 @@ async def _checked(db: Connection, field: StationField, typed: str) -> dict[str,
 async def _edit(tx: Transaction, command: EditStation) -> None:
     station = await tx.db.fetchrow(sql.station, command.station_id)
     if station is None:
-        raise Refused(f"No published station has the ID {command.station_id}.")
+        raise Refused("Nothing was done, because no published file names this station now.")
     key = station["station_key"]
     facts: dict[str, str] = {}
     for field, typed in command.facts.items():
@@ -51,17 +52,20 @@ async def _edit(tx: Transaction, command: EditStation) -> None:
     await tx.db.execute(sql.show_station, key)
     tx.emit(DirectoryChanged(station_id=command.station_id))
     done = [
-        *(f"{field} is {facts[field]!r}" for field in command.facts),
-        *(f"{field} is released" for field in command.release),
+        *(
+            f"the {field.label} is {repr(facts[field]) if facts[field] else 'empty'}"
+            for field in command.facts
+        ),
+        *(f"the {field.label} follows the sources again" for field in command.release),
     ]
-    tx.answer = f"Edited {station['cnpj']}: {', '.join(done)}."
+    tx.answer = f"Edited {format_cnpj(station['cnpj'])}: {', '.join(done)}."
 
 
 async def edit_station(command: EditStation, work: Work) -> None:
     if not command.facts and not command.release:
         raise Refused("Nothing to change: give a fact, or a field to release.")
     if both := set(command.facts) & set(command.release):
-        raise Refused(f"{min(both)} cannot be both set and released.")
+        raise Refused(f"The {min(both).label} cannot be both set and released.")
     async with work.commit() as tx:
         await lock(tx.db, "directory")
         subjects = fact_subjects(command.station_id, [*command.facts, *command.release])

@@ -1,4 +1,4 @@
-"""The municipalities that are known with no network, and how names are compared.
+"""The municipalities that are known with no network.
 
 municipalities.csv has IBGE's codes and names. An edit to it, or to the variants, reaches a home at its next `anp up`.
 """
@@ -9,7 +9,7 @@ from importlib.resources import files
 
 from anp_contracts.messages.directory import DirectoryChanged
 from anp_contracts.places import UF_OF_CODE
-from anp_contracts.text import fold
+from anp_readmodel.towns import spelling
 from anp_runtime.database import Queries
 from anp_runtime.outbox import Transaction
 
@@ -42,11 +42,6 @@ VARIANTS = {
         "São Luís do Paraitinga": "São Luiz do Paraitinga",
     },
 }
-
-
-def spelling(name: str) -> str:
-    """Sources differ in accents, apostrophes, hyphens and spaces: `SANTANA` is IBGE's `Sant'Ana`."""
-    return fold(name).replace(" ", "")
 
 
 def built_in_names() -> Iterator[tuple[str, str, int, str | None, str | None]]:

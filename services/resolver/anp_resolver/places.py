@@ -2,13 +2,10 @@
 
 import polars as pl
 
-from anp_contracts.cpf import mask_valid_cpf
 from anp_contracts.errors import Refused
-from anp_contracts.messages.directory import AddAlias
 from anp_contracts.messages.rows import Content, Table
-from anp_contracts.places import parse_uf
-from anp_resolver.municipalities import match_again, spelling
-from anp_runtime import decisions
+from anp_readmodel.towns import spelling
+from anp_resolver.municipalities import match_again
 from anp_runtime.database import Connection, Queries, lock
 from anp_runtime.frames import read_batch
 from anp_runtime.work import Work
@@ -37,31 +34,6 @@ async def municipality(db: Connection, ibge_code: int) -> tuple[str, str]:
     if row is None:
         raise Refused(f"No municipality has the IBGE code {ibge_code}. See `anp municipalities search`.")
     return row["uf"], row["name"]
-
-
-async def add_alias(command: AddAlias, work: Work) -> None:
-    async with work.commit() as tx:
-        await lock(tx.db, "directory")
-        uf, name = await municipality(tx.db, command.ibge_code)
-        if parse_uf(command.uf) != uf:
-            raise Refused(f"{command.ibge_code} is {name}, in {uf} and not in {command.uf}.")
-        spelled = spelling(given := mask_valid_cpf(command.name))
-        taken = await tx.db.fetchval(sql.official_code, uf, spelled)
-        if taken or not spelled:
-            raise Refused(
-                f"{command.name} is IBGE's own name for {taken}." if taken else "The name has no letters."
-            )
-        async with decisions.deciding(tx, command, [f"alias {uf} {spelled}"]):
-            decisions.protect(await tx.db.fetchrow(sql.other_alias, uf, spelled, command.ibge_code), command)
-            await tx.db.execute(
-                sql.add_alias, uf, spelled, given, command.ibge_code, command.by, command.reason
-            )
-            changed = await match_again(
-                tx, "alias", {"uf": uf, "name": given, "ibge_code": command.ibge_code}
-            )
-            tx.answer = (
-                f"{given} now means {name}, {uf}. Spellings in stored rows that got the code: {changed}."
-            )
 
 
 async def load_ibge_list(work: Work, kind: str) -> None:

@@ -37,13 +37,13 @@ SELECT ibge_code FROM resolver.ibge_names WHERE (uf, spelling) = ($1, $2)
 UNION ALL
 SELECT ibge_code FROM resolver.built_in_names WHERE (uf, spelling) = ($1, $2) AND name IS NOT NULL;
 
--- name: other_alias
--- The alias in force for a spelling, if it means another municipality than $3.
-SELECT decided_by, format('made %s mean %s', name, ibge_code) AS what, reason, decided_at
-FROM (SELECT * FROM resolver.aliases WHERE (uf, spelling) = ($1, $2) ORDER BY alias_no DESC LIMIT 1) AS newest
-WHERE ibge_code <> $3;
+-- name: last_alias
+-- The newest decision about a spelling. A removal has no code.
+SELECT *, CASE WHEN ibge_code IS NULL THEN 'removed the alias of ' || name
+               ELSE format('made %s mean %s', name, ibge_code) END AS what
+FROM resolver.aliases WHERE (uf, spelling) = ($1, $2) ORDER BY alias_no DESC LIMIT 1;
 
--- name: add_alias
+-- name: record_alias
 INSERT INTO resolver.aliases (uf, spelling, name, ibge_code, decided_by, reason) VALUES ($1, $2, $3, $4, $5, $6);
 
 -- name: built_in_names

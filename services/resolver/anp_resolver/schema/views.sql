@@ -1,10 +1,16 @@
 -- What others may read of the resolver's tables. These views include what is not published yet.
 
+-- The aliases in force: the newest decision about each spelling, unless that removed its alias.
+CREATE OR REPLACE VIEW ops.current_aliases AS
+SELECT uf, name, ibge_code, decided_by, reason, decided_at, spelling
+FROM (SELECT DISTINCT ON (uf, spelling) * FROM resolver.aliases ORDER BY uf, spelling, alias_no DESC) AS newest
+WHERE ibge_code IS NOT NULL;
+
 -- Every name that means a municipality, with the one that prevails for each spelling.
 CREATE OR REPLACE VIEW resolver.spellings AS
 SELECT DISTINCT ON (uf, spelling) uf, spelling, ibge_code
 FROM (
-    SELECT uf, spelling, ibge_code, alias_no AS precedence FROM resolver.aliases
+    SELECT uf, spelling, ibge_code, 1 AS precedence FROM ops.current_aliases
     UNION ALL SELECT uf, spelling, ibge_code, 0 FROM resolver.ibge_names
     UNION ALL SELECT uf, spelling, ibge_code, -1 FROM resolver.built_in_names
 ) AS names
@@ -17,10 +23,10 @@ GRANT SELECT ON ops.spellings TO anp_readmodel;
 CREATE OR REPLACE VIEW ops.other_town_names AS
 SELECT ibge_code, string_agg(name, ' ' ORDER BY spelling) AS names FROM (
     SELECT DISTINCT ON (uf, spelling) * FROM (
-        SELECT uf, spelling, ibge_code, name, alias_no FROM resolver.aliases
+        SELECT uf, spelling, ibge_code, name, 1 AS precedence FROM ops.current_aliases
         UNION ALL SELECT uf, spelling, ibge_code, variant, 0 FROM resolver.built_in_names WHERE variant IS NOT NULL
     ) AS given
-    ORDER BY uf, spelling, alias_no DESC
+    ORDER BY uf, spelling, precedence DESC
 ) AS in_force
 GROUP BY ibge_code;
 GRANT SELECT ON ops.other_town_names TO anp_readmodel;
@@ -74,4 +80,5 @@ CREATE OR REPLACE VIEW ops.station_edits AS
 SELECT station_id, facts, released, before, decided_by, reason, decided_at
 FROM resolver.edits JOIN resolver.stations USING (station_key);
 
+-- Every decision about an alias. A removal has no code.
 CREATE OR REPLACE VIEW ops.aliases AS SELECT uf, name, ibge_code, decided_by, reason, decided_at FROM resolver.aliases;

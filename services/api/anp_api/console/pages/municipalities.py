@@ -2,9 +2,10 @@
 
 from difflib import get_close_matches
 
-from anp_api.console.page import Facts, Page, Paging, Visit
-from anp_contracts.messages.directory import AddAlias
+from anp_api.console.page import Action, Facts, Page, Paging, Visit
+from anp_contracts.messages.directory import AddAlias, RemoveAlias
 from anp_contracts.text import fold
+from anp_readmodel.towns import spelling
 from anp_runtime.database import Connection, Queries
 
 sql = Queries(__file__, "municipalities.sql")
@@ -12,20 +13,22 @@ sql = Queries(__file__, "municipalities.sql")
 
 async def unmatched(db: Connection, visit: Visit) -> Facts:
     paging = Paging.model_validate(visit.query)
-    choices = await db.fetch(sql.of_state, visit.query.get("uf"))
+    uf, name = visit.query.get("uf"), visit.query.get("name", "")
+    choices, aliases = await db.fetch(sql.of_state, uf), await db.fetch(sql.aliases)
     by_name = {fold(choice["name"]): choice for choice in choices}
     return paging.of(await db.fetch(sql.unmatched, *paging.window)) | {
         "choices": choices,
-        "similar": [by_name[name] for name in get_close_matches(fold(visit.query.get("name", "")), by_name)],
-        "aliases": await db.fetch(sql.aliases),
+        "similar": [by_name[each] for each in get_close_matches(fold(name), by_name)],
+        "aliases": aliases,
+        "current": next(
+            (each for each in aliases if (each["uf"], each["spelling"]) == (uf, spelling(name))), None
+        ),
     }
 
 
-PAGES = (
-    Page(
-        "/municipalities",
-        "municipalities.html",
-        unmatched,
-        {"add-alias": lambda visit: [AddAlias(**visit.fields("uf", "name", "ibge_code"))]},
-    ),
-)
+ACTIONS: dict[str, Action] = {
+    "add-alias": lambda visit: [AddAlias(**visit.fields("uf", "name", "ibge_code"))],
+    "remove-alias": lambda visit: [RemoveAlias(**visit.fields("uf", "name"))],
+}
+
+PAGES = (Page("/municipalities", "municipalities.html", unmatched, ACTIONS),)

@@ -6,4 +6,4 @@ SELECT ibge_code, name FROM directory.municipalities WHERE uf = $1 ORDER BY name
 
 -- name: aliases
 SELECT a.*, (SELECT name FROM directory.municipalities WHERE ibge_code = a.ibge_code) AS municipality
-FROM ops.aliases AS a ORDER BY decided_at DESC;
+FROM ops.current_aliases AS a ORDER BY decided_at DESC;
