@@ -23,7 +23,9 @@ def form_of(response, action=None):
         for field in form.css("input")
         if field.attributes.get("type") not in ("checkbox", "radio") or "checked" in field.attributes
     }
-    return form.attributes.get("action") or response.url, values | ({"action": action} if action else {})
+    return response.url.join(form.attributes.get("action") or ""), values | (
+        {"action": action} if action else {}
+    )
 
 
 def submit(client, path, action=None, headers=None, **typed):
@@ -31,8 +33,18 @@ def submit(client, path, action=None, headers=None, **typed):
     return client.post(url, data=values | typed, headers=headers)
 
 
-def visitor(api_url):
-    return httpx.Client(base_url=f"{api_url}/console", follow_redirects=True, trust_env=False, timeout=60)
+def confirm(client, response):
+    """Say yes on the page that asks before an action."""
+    url, values = form_of(response)
+    yes = html(response).css_first("button.danger[name=confirmed]").attributes["value"]
+    letters = [field.attributes["value"] for field in html(response).css("[name=letter]")]
+    return client.post(url, data=values | {"confirmed": yes, "letter": letters})
+
+
+def visitor(api_url, **options):
+    return httpx.Client(
+        base_url=f"{api_url}/console", follow_redirects=True, trust_env=False, timeout=60, **options
+    )
 
 
 def sign_in(client, password, name=NAME, path="/sign-in"):

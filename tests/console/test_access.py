@@ -1,4 +1,4 @@
-"""Sign-in and its guards. None of it reads the database, so the console runs in this process."""
+"""Sign-in and its guards, with replicas of the console that run in this process."""
 
 import re
 import socket
@@ -28,12 +28,12 @@ PATHS = ["/console" + re.sub(r"\{.*\}", str(uuid4()), page.path) for page in PAG
 
 
 @pytest.fixture
-def replica(monkeypatch):
-    """Makes a client of a new console, whose database is down."""
+def replica(session_stack, monkeypatch):
+    """Makes a client of a new console. `login` is the one that its cookies' key comes from."""
     with socket.socket() as deaf, ExitStack() as running:
         deaf.bind(("127.0.0.1", 0))
 
-        def start(password=PASSWORD, login="api:one"):
+        def start(password=PASSWORD, login="api:one", database_is_down=False):
             monkeypatch.setenv("ANP_CONSOLE_PASSWORD", password)
             url = f"postgresql://{login}@127.0.0.1:{deaf.getsockname()[1]}/anp"
             context = Context(
@@ -42,8 +42,9 @@ def replica(monkeypatch):
 
             @asynccontextmanager
             async def lifespan(_app):
-                context.pool = await create_pool(url, 1)
+                context.pool = await create_pool(url if database_is_down else session_stack.url("api"), 1)
                 yield
+                context.pool.terminate()
 
             app = Starlette(routes=[Mount("/console", create(context))], lifespan=lifespan)
             server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
@@ -71,7 +72,7 @@ def test_no_page_shows_or_acts_without_sign_in(replica, path):
     shown, acted = client.get(path), client.post(path, data=values | {"action": "approve", "reason": "x"})
     assert (shown.status_code, shown.text) == (303, "")
     assert shown.headers["location"] == f"{SIGN_IN}?{urlencode({'next': path})}"
-    assert acted.status_code == 405 or acted.headers["location"] == shown.headers["location"]
+    assert acted.status_code == 405 or text(acted, "h1") == "Sign in to the console"
 
 
 def test_a_trace_address_without_its_placeholder_is_refused_plainly():
@@ -107,14 +108,37 @@ def test_a_password_copied_with_a_space_is_taken(replica):
     assert enter(replica(), f" {PASSWORD} ").status_code == 303
 
 
-def test_signing_out_ends_the_session(replica):
+def test_signing_out_ends_that_session_on_every_replica_and_no_other(replica):
+    client, copy, colleague = replica(), replica(), replica()
+    enter(client)
+    enter(colleague)
+    copy.cookies = dict(client.cookies)
+    assert client.post("/console/sign-out").status_code == 403
+    assert is_signed_in(copy)
+    submit(client, "/console/review")
+    assert list(map(is_signed_in, (client, copy, colleague))) == [False, False, True]
+
+
+def test_going_back_to_an_old_password_revives_no_session(replica):
     client = replica()
     enter(client)
-    token = access.Cookies(PASSWORD, "postgresql://api:one@host/anp", 1).get(client, "session")["token"]
-    assert client.post("/console/sign-out").status_code == 403
-    assert is_signed_in(client)
-    client.post("/console/sign-out", data={"token": token})
+    enter(replica("changed"), "changed")
     assert not is_signed_in(client)
+
+
+def test_a_name_in_a_header_counts_for_nothing_by_default(replica):
+    client = replica()
+    client.headers["X-Forwarded-User"] = "someone"
+    enter(client)
+    assert text(client.get("/console/review"), ".who span") == NAME
+
+
+def test_an_unsent_form_comes_back_once_and_only_on_its_own_page(replica):
+    client, path = replica(), "/console/municipalities?uf=SP&name=SAMPA"
+    url, values = form_of(client.post(path, data={"action": "add-alias", "reason": "Its nickname"}))
+    assert client.post(url, data=values | {"name": NAME, "password": PASSWORD}).headers["location"] == path
+    shown = [text(client.get(each), "textarea") for each in (f"{path}S", path, path)]
+    assert shown == ["", "Its nickname", ""]
 
 
 @pytest.mark.parametrize(
@@ -204,8 +228,9 @@ def test_every_page_forbids_scripts_frames_outside_hosts_and_caches(replica):
 
 
 def test_with_the_database_down_a_page_says_so(replica):
-    client = replica()
+    client, cut_off = replica(), replica(database_is_down=True)
     enter(client)
-    response = client.get("/console/")
+    cut_off.cookies = dict(client.cookies)
+    response = cut_off.get("/console/")
     assert response.status_code == 503
     assert "The database does not answer" in text(response)

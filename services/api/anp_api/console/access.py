@@ -1,4 +1,4 @@
-"""Who may see and act: signed cookies, the check of a form's origin, and a limit on guessing."""
+"""Who may see and act: signed cookies, a form's origin, a proxy's word on a name, and a limit on guessing."""
 
 import hashlib
 import math
@@ -6,13 +6,15 @@ import re
 import secrets
 import time
 from collections import deque
-from dataclasses import dataclass, field
+from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
 from itsdangerous import BadData, URLSafeTimedSerializer
 from starlette.requests import Request
 from starlette.responses import Response
+
+from anp_api.console.settings import ConsoleSettings
 
 ROOT = "/console"
 
@@ -39,6 +41,21 @@ def from_another_site(request: Request) -> bool:
     return origin is not None and origin.partition("://")[2] != request.headers.get("host")
 
 
+def name_from_proxy(request: Request, settings: ConsoleSettings) -> str | None:
+    """None if people type their names. Otherwise empty, unless one of the configured proxies gave one name."""
+    if not settings.console_name_header:
+        return None
+    # The server puts the address in X-Forwarded-For in place of the peer's, and a local client can send that too.
+    peer = None if "x-forwarded-for" in request.headers else request.client
+    names = request.headers.getlist(settings.console_name_header)
+    if not (
+        peer and len(names) == 1 and any(ip_address(peer[0]) in each for each in settings.console_proxies)
+    ):
+        return ""
+    # Proxies send UTF-8, and the server reads every header as Latin-1.
+    return " ".join(names[0].encode("latin-1").decode(errors="replace").split())
+
+
 class Cookies:
     """Signed values that every replica of one installation accepts, and no other installation."""
 
@@ -49,12 +66,13 @@ class Cookies:
         key = hashlib.scrypt(password.encode(), salt=login, n=2**13, r=8, p=1, dklen=36)
         self._signer = URLSafeTimedSerializer(key[:32], signer_kwargs={"digest_method": hashlib.sha256})
         # Browsers share a host's cookies between its ports, so each home needs names of its own.
-        self._prefix = f"anp_{key[32:].hex()}_"
-        self._seconds = math.ceil(hours * 3600)
+        self.key_id = key[32:].hex()
+        self._prefix = f"anp_{self.key_id}_"
+        self.seconds = math.ceil(hours * 3600)
 
     def get(self, request: Request, name: str) -> Any:
         try:
-            return self._signer.loads(request.cookies.get(self._prefix + name, ""), self._seconds, salt=name)
+            return self._signer.loads(request.cookies.get(self._prefix + name, ""), self.seconds, salt=name)
         except BadData:
             return None
 
@@ -63,19 +81,11 @@ class Cookies:
         secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
         signed = self._signer.dumps(value, salt=name)
         response.set_cookie(
-            self._prefix + name, signed, self._seconds, path=ROOT, secure=secure, httponly=True
+            self._prefix + name, signed, self.seconds, path=ROOT, secure=secure, httponly=True
         )
 
     def drop(self, response: Response, name: str) -> None:
         response.delete_cookie(self._prefix + name, path=ROOT)
-
-
-@dataclass(frozen=True)
-class Session:
-    name: str = ""
-    """Empty until the person has signed in."""
-    token: str = field(default_factory=secrets.token_urlsafe)
-    """Every form carries it back."""
 
 
 class Guesses:
