@@ -6,7 +6,7 @@ import pytest
 
 from anp_cli import generator as g
 from anp_contracts.stations import station_id
-from tests.console.person import NAME, form_of, html, submit, text, visitor
+from tests.console.person import NAME, confirm, form_of, html, submit, text, visitor
 from tests.feeding import feed, look, prices, prices_of, week
 
 STATIONS = g.stations(40, uf="SP", towns_per_state=1)
@@ -83,7 +83,7 @@ def test_a_form_from_another_site_without_its_token_or_without_sign_in_does_noth
         assert person.post(url, data=values | changes, headers=headers).status_code == 403
     person.get(url, params=values)
     with visitor(stack.api_url) as stranger:
-        assert stranger.post(url, data=values).url.path == "/console/sign-in"
+        assert text(stranger.post(url, data=values), "h1") == "Sign in to the console"
     stack.settle()
     assert look(stack, held["import_id"])["outcome"] == "held"
 
@@ -130,8 +130,13 @@ def test_the_ticked_letters_of_several_services_are_discarded_together(stack, pe
     assert "Tick at least one" in text(submit(person, "/dead-letters", "discard", reason=REASON))
 
     letters = stack.sql("SELECT service, letter_id FROM ops.dead_letters WHERE body <> 'stays'")
-    submit(
-        person, "/dead-letters", "discard", reason=REASON, letter=["{}/{}".format(*each) for each in letters]
+    ticked = ["{}/{}".format(*each) for each in letters]
+    asked = submit(
+        person, "/dead-letters", "discard", reason=REASON, letter=ticked, confirmed="of other letters"
+    )
+    assert text(asked, "h1") == "Discard 2 dead letters?"
+    assert (
+        text(confirm(person, asked), "[role=status]") == text(confirm(person, asked), "[role=status]") != ""
     )
     assert [row["body"] for row in stack.sql("SELECT * FROM ops.dead_letters WHERE state = 'dead'")] == [
         b"stays"
@@ -139,6 +144,26 @@ def test_the_ticked_letters_of_several_services_are_discarded_together(stack, pe
     assert recorded(person) == by_name("Discarded", "Discarded")
     for letter in letters:
         assert NAME in text(person.get(f"/dead-letters/{letter['letter_id']}"))
+
+
+def test_the_discard_of_a_published_imports_letter_says_that_the_import_stays(stack, person):
+    published = feed(stack, workbook(0))
+    stack.publish("rows.parsed", b"any")
+    stack.settle()
+    [(letter_id,)] = stack.sql(
+        "UPDATE runtime.dead_letters SET import_ids = $1 RETURNING letter_id", [published["import_id"]]
+    )
+    asked = text(submit(person, f"/dead-letters/{letter_id}", "discard", reason=REASON))
+    assert f"stays as it is. Ended: file ({published['dataset']})." in asked
+    assert "fails" not in asked
+
+
+def test_a_page_beyond_the_end_of_a_list_shows_its_first(stack, person):
+    rows = g.survey(STATIONS, week(0))
+    rows[0].municipality = "SAO PAOLO"
+    feed(stack, g.station_workbook(rows))
+    for path in ("/stations?uf=SP", "/stations?q=sao", "/municipalities?", "/imports?"):
+        assert text(person.get(f"{path}&page=9"), "tbody") == text(person.get(path), "tbody") != ""
 
 
 def test_a_location_is_reviewed_on_an_observation_typed_with_commas_and_then_revoked(stack, person):

@@ -2,11 +2,15 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from anp_api.console.page import Action, Facts, Page, Paging, Visit, found
+from anp_api.console.confirming import CarefulPage, Question
+from anp_api.console.page import Action, Facts, Paging, Visit, found
+from anp_api.console.templating import count
 from anp_contracts.errors import Refused
+from anp_contracts.messages.base import Command
 from anp_contracts.messages.dead_letters import DeadLetterDecision, DiscardDeadLetters, ReplayDeadLetters
 from anp_contracts.vocabulary import WORKERS
 from anp_runtime.database import Connection, Queries
@@ -47,12 +51,32 @@ def _decide(kind: type[DeadLetterDecision], visit: Visit) -> list[DeadLetterDeci
     ]
 
 
+async def _question(db: Connection, commands: Sequence[Command]) -> Question | None:
+    ids = [
+        each for command in commands if isinstance(command, DiscardDeadLetters) for each in command.letter_ids
+    ]
+    if not (rows := await db.fetch(sql.imports_at_stake, ids)):
+        return None
+    files = {
+        ended: ", ".join(dict.fromkeys(row["file"] for row in rows if row["ended"] is ended))
+        for ended in (False, True)
+    }
+    consequences = [
+        files[False]
+        and f"An unfinished import fails if it needs a discarded message. Unfinished: {files[False]}.",
+        files[True] and f"An import that has ended stays as it is. Ended: {files[True]}.",
+        "A discarded message is never handled, and cannot be replayed. A copy of it is kept.",
+    ]
+    what = count(len({row["letter_id"] for row in rows}), "dead letter")
+    return Question(f"Discard {what}?", list(filter(None, consequences)), f"Discard {what}")
+
+
 DECISIONS: dict[str, Action] = {
     "replay": partial(_decide, ReplayDeadLetters),
     "discard": partial(_decide, DiscardDeadLetters),
 }
 
 PAGES = (
-    Page("/dead-letters", "dead_letters.html", letters, DECISIONS),
-    Page("/dead-letters/{letter_id:uuid}", "dead_letter.html", one, DECISIONS),
+    CarefulPage("/dead-letters", "dead_letters.html", letters, DECISIONS, question=_question),
+    CarefulPage("/dead-letters/{letter_id:uuid}", "dead_letter.html", one, DECISIONS, question=_question),
 )
