@@ -10,6 +10,7 @@ from anp_cli.lookup import find_station
 from anp_cli.output import JsonOption, heading, print_fields, print_json, print_table
 from anp_cli.session import blocking, database
 from anp_contracts.messages.directory import EditStation, StationField
+from anp_readmodel.moving import location_warnings
 from anp_runtime.database import Queries
 from anp_runtime.decisions import told
 
@@ -74,15 +75,19 @@ async def edit(
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Correct a station. No later import undoes it. Empty text clears a value."""
+    """Correct a station. No later import undoes it. Empty text clears a value.
+
+    Another street, number or municipality takes away the station's location, so it warns first.
+    """
     values = (legal_name, trade_name, street, number, complement, district, cep, ibge_code)
     facts = {field: value for field, value in zip(StationField, values, strict=True) if value is not None}
     released = tuple(release or ())
     async with deciding(by, reason) as (db, signed):
         station_id = await find_station(db, station)
-        undone = await db.fetch(sql.corrections, station_id, released)
-        confirm([f"About to release a correction: {told(each)}" for each in undone], yes)
         command = EditStation(
             station_id=station_id, facts=facts, release=released, overrule=overrule, **signed
         )
+        undone = await db.fetch(sql.corrections, station_id, released)
+        releases = [f"About to release a correction: {told(each)}" for each in undone]
+        confirm([*releases, *await location_warnings(db, command)], yes)
         await decide(db, command, as_json)

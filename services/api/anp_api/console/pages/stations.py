@@ -1,15 +1,21 @@
 """Stations: search, and one station's prices, evidence and corrections."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
 from uuid import UUID
 
 from anp_api.console.charts import Lines
-from anp_api.console.page import PAGE_ROWS, Facts, Page, Visit, found
+from anp_api.console.confirming import CarefulPage, Question
+from anp_api.console.page import Facts, Page, Paging, Visit, found
 from anp_api.console.pages import locations
+from anp_contracts.errors import Refused
+from anp_contracts.messages.base import Command
 from anp_contracts.messages.directory import EditStation, StationField
 from anp_contracts.messages.locations import seen_address
 from anp_contracts.vocabulary import Fuel
+from anp_readmodel import towns
+from anp_readmodel.moving import location_warnings
 from anp_readmodel.search import find_stations
 from anp_runtime.database import Connection, Queries
 
@@ -18,15 +24,36 @@ sql = Queries(__file__, "stations.sql")
 CHARTED_PRICES = 1000
 
 
+async def _found(
+    db: Connection, text: str, among: bytes | None, home_towns: list[int], most: int
+) -> list[int]:
+    """The stations of the municipalities that the text names, then the others that have its words."""
+    at_home = await db.fetch(sql.stations, None, home_towns, most, 0)
+    ranks = await find_stations(db, text, most, among)
+    return list(
+        dict.fromkeys([*(row["station_key"] for row in at_home), *(rank.station_key for rank in ranks)])
+    )
+
+
 async def search(db: Connection, visit: Visit) -> Facts:
-    uf, limit = visit.query.get("uf"), PAGE_ROWS + 1
-    if text := visit.query.get("q"):
-        among = await db.fetchval(sql.keys_in_state, uf) if uf else None
-        ranks = await find_stations(db, text[:200], limit, among)
-        rows = await db.fetch(sql.in_given_order, [each.station_key for each in ranks])
-    else:
-        rows = await db.fetch(sql.stations, uf, limit)
-    return {"rows": rows[:PAGE_ROWS], "more": len(rows) > PAGE_ROWS}
+    paging, text = Paging.model_validate(visit.query), visit.query.get("q", "")[:200]
+    (limit, offset), uf, town = paging.window, visit.query.get("uf"), visit.query.get("town")
+    named = await towns.called(db, town or text, uf)
+    named_codes = [each["ibge_code"] for each in named]
+    facts = {"named": await db.fetch(sql.stations_by_town, named_codes), "refusal": None}
+    codes = named_codes if town else None
+    if town and not named:
+        where = f" in {uf}" if uf else ""
+        refusal = f"No municipality{where} is called {town}. Give its whole name or its IBGE code."
+        return paging.of([]) | facts | {"refusal": refusal}
+    if not text:
+        return paging.of(await db.fetch(sql.stations, uf, codes, limit, offset)) | facts
+    among = await db.fetchval(sql.keys_in_place, uf, codes) if uf or town else None
+    try:
+        keys = await _found(db, text, among, [] if town else named_codes, offset + limit)
+    except Refused as error:
+        return paging.of([]) | facts | {"refusal": str(error)}
+    return paging.of(await db.fetch(sql.in_given_order, keys[offset : offset + limit])) | facts
 
 
 async def _charts(db: Connection, station_id: UUID) -> Facts:
@@ -68,7 +95,20 @@ def _edit(visit: Visit) -> list[EditStation]:
     return [EditStation(**visit.path, **visit.fields() | {"release": form.getlist("release")}, facts=facts)]
 
 
+async def _question(db: Connection, commands: Sequence[Command]) -> Question | None:
+    [command] = commands
+    if isinstance(command, EditStation) and (warnings := await location_warnings(db, command)):
+        return Question("Correct the address, and lose the location?", warnings, "Save the correction")
+    return None
+
+
 PAGES = (
     Page("/stations", "stations.html", search),
-    Page("/stations/{station_id:uuid}", "station.html", one, {"edit": _edit, **locations.ACTIONS}),
+    CarefulPage(
+        "/stations/{station_id:uuid}",
+        "station.html",
+        one,
+        {"edit": _edit, **locations.ACTIONS},
+        question=_question,
+    ),
 )

@@ -3,7 +3,8 @@ SELECT s.*, coalesce((SELECT facts FROM ops.curated WHERE station_key = s.statio
 FROM directory.stations AS s WHERE station_id = $1;
 
 -- name: evidence
-SELECT * FROM directory.station_evidence WHERE station_id = $1 ORDER BY seen_on DESC, source;
+SELECT *, (SELECT dataset FROM ops.revisions WHERE revision_id = e.revision_id)
+FROM directory.station_evidence AS e WHERE station_id = $1 ORDER BY seen_on DESC, source;
 
 -- name: external_ids
 SELECT system, external_id, decided_by, decided_at FROM ops.links WHERE station_key = $1 ORDER BY system;
@@ -12,10 +13,16 @@ SELECT system, external_id, decided_by, decided_at FROM ops.links WHERE station_
 SELECT * FROM ops.station_edits WHERE station_id = $1 ORDER BY decided_at DESC;
 
 -- name: stations
-SELECT * FROM directory.stations WHERE $1::text IS NULL OR uf = $1 ORDER BY station_key LIMIT $2;
+SELECT * FROM directory.stations WHERE ($1::text IS NULL OR uf = $1) AND ($2::integer[] IS NULL OR ibge_code = ANY($2))
+ORDER BY station_key LIMIT $3 OFFSET $4;
 
--- name: keys_in_state
-SELECT coalesce(string_agg(int8send(station_key), ''), '') FROM directory.stations WHERE uf = $1;
+-- name: keys_in_place
+SELECT coalesce(string_agg(int8send(station_key), ''), '') FROM directory.stations
+WHERE ($1::text IS NULL OR uf = $1) AND ($2::integer[] IS NULL OR ibge_code = ANY($2));
+
+-- name: stations_by_town
+SELECT municipality, uf, count(*) AS stations FROM directory.stations WHERE ibge_code = ANY($1)
+GROUP BY municipality, uf ORDER BY uf;
 
 -- name: in_given_order
 SELECT * FROM directory.stations WHERE station_key = ANY($1) ORDER BY array_position($1, station_key);
