@@ -64,6 +64,14 @@ def test_a_towns_name_finds_its_stations_first_and_the_rest_on_further_pages(sta
     assert "check digits are wrong" in page.inner_text(".empty")
 
 
+def test_santos_comes_first_among_its_namesakes_in_a_real_week(stack, visit, real_data):
+    feed(stack, (real_data / "weekly/revendas_lpc_2024-06-23_2024-06-29.xlsx").read_bytes())
+    [(stations,)] = stack.sql("SELECT count(*) FROM directory.stations WHERE ibge_code = 3548500")
+    listed = towns_listed(visit("/stations?q=Santos&uf=SP"))
+    assert listed[:stations] == ["SANTOS, SP"] * stations
+    assert 20 < stations < len(listed)
+
+
 def test_a_wrong_alias_is_changed_and_then_removed_and_the_prices_follow(stack, visit):
     feed(
         stack,
