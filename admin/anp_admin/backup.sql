@@ -1,10 +1,12 @@
 -- name: tables
 -- Every table that the product owns, with those that it refers to. Replicas report themselves anew.
+-- Sessions stay out, or a restore would bring back those that have ended since.
 SELECT oid::regclass::text AS name,
        ARRAY(SELECT confrelid::regclass::text FROM pg_constraint
              WHERE conrelid = pg_class.oid AND contype = 'f' AND confrelid <> conrelid) AS parents
 FROM pg_class
-WHERE relkind = 'r' AND relnamespace::regnamespace::text = ANY($1) AND oid <> 'runtime.replicas'::regclass;
+WHERE relkind = 'r' AND relnamespace::regnamespace::text = ANY($1)
+  AND oid::regclass::text NOT IN ('runtime.replicas', 'api.sessions');
 
 -- name: sequences
 SELECT format('%I.%I', schemaname, sequencename) AS name, last_value

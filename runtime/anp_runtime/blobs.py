@@ -14,6 +14,7 @@ from obstore.store import LocalStore, ObjectStore, from_url
 from pydantic import Field
 
 from anp_contracts.errors import AnpError
+from anp_runtime.disk import blob_folder
 from anp_runtime.settings import Environment
 
 BlobKind = Literal["sources", "batches"]
@@ -68,7 +69,9 @@ class Blobs:
     def __init__(self, url: str) -> None:
         if not url.startswith(("file:///", "s3://")):
             raise AnpError("ANP_BLOB_URL must be file:///absolute/folder or s3://bucket/prefix.")
-        self.store = from_url(url, mkdir=True) if url.startswith("file:") else _s3(url)
+        if folder := blob_folder(url):
+            folder.mkdir(parents=True, exist_ok=True)  # obstore can make it too, but its error names no path.
+        self.store = from_url(url) if folder else _s3(url)
         self._folder = self.store.prefix if isinstance(self.store, LocalStore) else None
 
     async def put(self, kind: BlobKind, content: bytes | Path, sha256: str | None = None) -> str:

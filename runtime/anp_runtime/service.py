@@ -16,12 +16,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.types import ASGIApp, Receive, Scope, Send
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from anp_contracts.messages.base import Message
 from anp_contracts.messages.dead_letters import DiscardDeadLetters, ReplayDeadLetters
@@ -101,14 +102,20 @@ class Service:
             is_public = public and scope["type"] != "lifespan" and scope["server"][1] == public.port
             await (app.state.public if is_public else app)(scope, receive, send)
 
+        async def noting_the_peer(scope: Any, receive: Any, send: Any) -> None:
+            # `client` becomes the address in a proxy's X-Forwarded-For. `peer` stays the one that connected.
+            await forwarding(scope | {"peer": scope.get("client")}, receive, send)
+
         config = uvicorn.Config(
-            by_port,
+            noting_the_peer,
+            proxy_headers=False,
             log_config=None,
             access_log=False,
             server_header=False,
             lifespan="on",
             timeout_graceful_shutdown=5,
         )
+        forwarding = ProxyHeadersMiddleware(by_port, config.forwarded_allow_ips)  # type: ignore[arg-type]
         gc.freeze()  # The collector need not walk the libraries again during each large batch.
         uvicorn.Server(config).run(listeners)
 

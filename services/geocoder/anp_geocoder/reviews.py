@@ -91,7 +91,7 @@ async def deciding(tx: Transaction, command: ReviewLocation | RevokeLocation) ->
     """A decision about a point is also about the address that the station had."""
     station_id = command.station_id
     if not (stations := await published(tx.db, await backlog.take_one(tx.db, station_id))):
-        raise Refused(f"No published station has the ID {station_id}.")
+        raise Refused("Nothing was done, because no published file names this station now.")
     async with decisions.deciding(
         tx, command, [f"location {station_id}"], fact_subjects(station_id, ADDRESS_FIELDS)
     ):
@@ -101,11 +101,11 @@ async def deciding(tx: Transaction, command: ReviewLocation | RevokeLocation) ->
 def _candidate(candidate_id: UUID, known: Sequence[KnownCandidate]) -> KnownCandidate:
     found = next((each for each in known if each.candidate_id == candidate_id), None)
     if found is None:
-        raise Refused(f"This station has no candidate {candidate_id}. See `anp locations show`.")
+        raise Refused("This station has no such candidate. See `anp locations show`.")
     if found.fault or found.withdrawn or found.quality == Quality.APPROXIMATE:
         why = found.fault or ("withdrawn" if found.withdrawn else found.quality)
         raise Refused(
-            f"Candidate {candidate_id} cannot serve in a review ({why}). Give an observation instead."
+            f"The candidate from {found.provider} cannot serve in a review ({why}). Give an observation instead."
         )
     return found
 
@@ -171,7 +171,9 @@ async def review(
             continue
         witnesses.append(Witness.of(_candidate(given, known)))
         if given in rejections and not rejections[given][1]:
-            raise Refused(f"Candidate {given} is rejected ({rejections[given][0]}), so it is no evidence.")
+            raise Refused(
+                f"The candidate from {witnesses[-1].source} is rejected ({rejections[given][0]}), so it is no evidence."
+            )
     target = (
         Witness.of(_candidate(command.candidate_id, known))
         if command.candidate_id

@@ -45,8 +45,8 @@ def name_from_proxy(request: Request, settings: ConsoleSettings) -> str | None:
     """None if people type their names. Otherwise empty, unless one of the configured proxies gave one name."""
     if not settings.console_name_header:
         return None
-    # The server puts the address in X-Forwarded-For in place of the peer's, and a local client can send that too.
-    peer = None if "x-forwarded-for" in request.headers else request.client
+    # `request.client` may come from X-Forwarded-For, which any local client can send.
+    peer = request.scope.get("peer")
     names = request.headers.getlist(settings.console_name_header)
     if not (
         peer and len(names) == 1 and any(ip_address(peer[0]) in each for each in settings.console_proxies)

@@ -45,7 +45,8 @@ UNION ALL
 SELECT decided_at, decided_by, reason, 'edited', 'Station ' || cnpj, '/stations/' || station_id
 FROM ops.station_edits JOIN ops.station_keys USING (station_id)
 UNION ALL
-SELECT decided_at, decided_by, reason, 'alias-added', format('%s (%s) is %s', name, uf, ibge_code), '/municipalities'
+SELECT decided_at, decided_by, reason, CASE WHEN ibge_code IS NULL THEN 'alias-removed' ELSE 'alias-added' END,
+       format('%s (%s)', name, uf) || coalesce(' is ' || ibge_code, ''), '/municipalities'
 FROM ops.aliases
 UNION ALL
 SELECT decided_at, decided_by, reason, 'dismissed', coalesce('The failure of ' || name, initcap(substr(subject, 9))),
