@@ -233,7 +233,7 @@ services:
 configs:
   rabbitmq:
     content: |
-      disk_free_limit.absolute = 256MB
+      disk_free_limit.absolute = 128MB
 
 networks:
   stores: {internal: true}

@@ -289,7 +289,7 @@ def test_composes_broker_stops_taking_messages_while_the_disk_has_room(servers):
 
     limit = wait_for(lambda: httpx.get(url, auth=auth, trust_env=False).json()[0].get("disk_free_limit"))
 
-    assert limit == 256_000_000
+    assert limit == 128_000_000
 
 
 def test_up_uses_the_servers_that_the_plain_variables_name(servers, tmp_path):

@@ -17,6 +17,7 @@ PASSED_ON = (
     "HTTPS_PROXY",
     "ALL_PROXY",
     "NO_PROXY",
+    "FORWARDED_ALLOW_IPS",
 )
 WITHHELD = (
     "ANP_ADMIN_",

@@ -65,7 +65,9 @@ async def _question(db: Connection, commands: Sequence[Command]) -> Question | N
         files[False]
         and f"An unfinished import fails if it needs a discarded message. Unfinished: {files[False]}.",
         files[True] and f"An import that has ended stays as it is. Ended: {files[True]}.",
-        "A discarded message is never handled, and cannot be replayed. A copy of it is kept.",
+        any(row["follows_up"] for row in rows)
+        and "A service that misses a publication or an edit stays behind, until that letter is replayed after all.",
+        "A copy of each message is kept.",
     ]
     what = count(len({row["letter_id"] for row in rows}), "dead letter")
     return Question(f"Discard {what}?", list(filter(None, consequences)), f"Discard {what}")
