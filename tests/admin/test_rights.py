@@ -37,7 +37,7 @@ GRANTED = {
     "parser": "ops.decision_log ops.revisions ops.stored_revisions",
     "resolver": "ops.decision_log ops.revisions directory.stations",
     "publisher": "ops.decision_log ops.dead_letters ops.changes ops.kinds ops.station_keys ops.places "
-    "ops.revision_stations ops.revision_places",
+    "ops.revision_stations ops.revision_places ops.under_way ops.downloads",
     "geocoder": "ops.decision_log ops.revisions ops.station_keys ops.versions ops.revision_stations directory.stations "
     "ops.linked_points",
     "api": "",

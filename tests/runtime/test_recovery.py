@@ -134,3 +134,20 @@ def test_a_killed_export_leaves_the_earlier_file_and_nothing_else(stack, small_w
         stack.run(blocker.close())
 
     assert {path.name: path.read_text() for path in folder.iterdir()} == {"prices.csv": "earlier"}
+
+
+def test_an_import_with_no_message_left_fails_and_frees_its_run(stack, small_week):
+    stack.scale(parser=0)
+    try:
+        lost, waiting = stack.hand_over(small_week(), small_week(1))
+        stack.settle()
+        stack.run(stack._queued(["parser"], purge=True))
+        stack.sql("DELETE FROM runtime.sent WHERE position($1 IN body) > 0", str(lost).encode())
+        stack.sql("UPDATE publisher.imports SET started_at = started_at - interval '2 hours'")
+        with stack.configured("publisher", ANP_LOG_LEVEL="debug"):  # It looks when it starts.
+            stack.wait_for(lambda: stack.outcome(lost) == "failed")
+        assert stack.outcome(waiting) == "running"
+    finally:
+        stack.scale(parser=1)
+
+    stack.wait_for(lambda: stack.outcome(waiting) == "published")

@@ -19,17 +19,20 @@ FROM runtime.dead_letters AS l;
 GRANT SELECT ON ops.dead_letters TO anp_publisher;
 
 -- The last copy of each published message that a consumer has neither handled nor given up on.
--- A service sees only the messages that are meant for it.
-CREATE OR REPLACE VIEW ops.unfinished WITH (security_barrier) AS
+CREATE OR REPLACE VIEW runtime.unfinished AS
 SELECT DISTINCT ON (consumer, message_id) consumer AS service, message_id, topic, headers, body, sent_at
 FROM runtime.sent AS s, unnest(consumers) AS consumer
-WHERE message_id IS NOT NULL AND (pg_has_role('anp_' || consumer, 'USAGE') OR pg_has_role('anp_operator', 'USAGE'))
+WHERE message_id IS NOT NULL
   AND NOT EXISTS (SELECT FROM runtime.inbox WHERE (service, message_id) = (consumer, s.message_id))
   AND 'replayed' = ALL(
       SELECT state FROM runtime.dead_letters WHERE (service, message_id) = (consumer, s.message_id)
       ORDER BY decided_at DESC NULLS FIRST LIMIT 1
   )
 ORDER BY consumer, message_id, position DESC;
+
+-- A service sees only those that are meant for it.
+CREATE OR REPLACE VIEW ops.unfinished WITH (security_barrier) AS
+SELECT * FROM runtime.unfinished WHERE pg_has_role('anp_' || service, 'USAGE') OR pg_has_role('anp_operator', 'USAGE');
 
 -- How far each service has come in its queue: when the newest message that it has handled was first sent.
 CREATE OR REPLACE VIEW ops.reached AS
@@ -39,6 +42,13 @@ SELECT service, max(sent_at) AS sent_at FROM (
 ) AS handled GROUP BY service;
 GRANT SELECT ON ops.unfinished, ops.reached
 TO anp_discovery, anp_fetcher, anp_parser, anp_resolver, anp_publisher, anp_geocoder;
+
+-- The imports that have a message on its way. An import's ID is in no column of these tables, but is in the message.
+CREATE OR REPLACE VIEW ops.under_way AS
+SELECT substring(encode(body, 'escape') FROM '"import_id":"([0-9a-f-]{36})"') AS import_id FROM (
+    SELECT body FROM runtime.outbox UNION ALL SELECT body FROM runtime.unfinished
+) AS messages;
+GRANT SELECT ON ops.under_way TO anp_publisher;
 
 CREATE OR REPLACE VIEW ops.decision_log AS SELECT * FROM runtime.decision_log;
 GRANT SELECT ON ops.decision_log
