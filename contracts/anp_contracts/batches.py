@@ -83,6 +83,9 @@ SCHEMAS: dict[Table, pl.Schema] = {
             "row": pl.Int64,  # as a spreadsheet shows it
             "reason": pl.String,
             "cells": pl.String,  # a JSON object from header to raw cell text, in the file's column order
+            # A batch from an earlier release has neither of these.
+            "column": pl.String,  # the header of the cell at fault; null if no single cell is
+            "repeats_row": pl.Int64,  # the row of its sheet that a duplicate repeats, or disagrees with
         }
     ),
     Table.MUNICIPALITIES: pl.Schema({"ibge_code": pl.Int32, "uf": pl.String, "name": pl.String}),

@@ -94,6 +94,32 @@ class Reason(StrEnum):
 SKIPPED = (Reason.BLANK_ROW, Reason.NOT_AN_ESTABLISHMENT)
 """Rows that the product has no use for. They are only counted."""
 
+EXPLANATIONS: Mapping[str, str] = {
+    Reason.UNKNOWN_FUEL_LABEL: "The product is none of the fuels that ANP surveys.",
+    Reason.UNKNOWN_UNIT: "The unit is not the litre, the cubic metre or the 13 kg cylinder.",
+    Reason.UNIT_MISMATCH: "The unit is not the one that this fuel is sold in.",
+    Reason.MISSING_PRICE: "The price is empty.",
+    Reason.INVALID_PRICE: "The price is not a number.",
+    Reason.ZERO_PRICE: "The price is zero.",
+    Reason.NEGATIVE_PRICE: "The price is below zero.",
+    Reason.OVER_PRECISION: "The price has more than three decimals, and prices are never rounded.",
+    Reason.OVER_RANGE: "The price is over R$ 1,000.",
+    Reason.IMPLAUSIBLE_PRICE: "The price is under a third or over three times the file's median for this fuel.",
+    Reason.MISSING_CNPJ: "The CNPJ is empty.",
+    Reason.CNPJ_MALFORMED: "The CNPJ does not have the form of one: twelve letters or digits, then two digits.",
+    Reason.CNPJ_CHECKSUM_INVALID: "The CNPJ's check digits are wrong, so one of its characters is mistyped.",
+    Reason.MISSING_DATE: "The date is empty.",
+    Reason.INVALID_DATE: "The date is not a day of the calendar, or is before 2001.",
+    Reason.FUTURE_DATE: "The date lay in the future when the file was read.",
+    Reason.OUTSIDE_PERIOD: "The date is outside the period that the rest of the file covers.",
+    Reason.UNKNOWN_PLACE: "The place is empty, or is no state, region or IBGE code that exists.",
+    Reason.INVALID_VALUE: "A value that the row needs is empty or impossible, such as a minimum above its maximum.",
+    Reason.FIELD_COUNT: "The row has fewer or more cells than the header, or a value in a column with no name.",
+    Reason.DUPLICATE: "It repeats {other}, and counts only once.",
+    Reason.CONFLICTING_DUPLICATE: "It repeats {other} with a different value, so neither is accepted.",
+}
+"""A sentence for each reason whose rows are kept. `other` names the row that is repeated."""
+
 
 class ErrorCode(StrEnum):
     """Why an import failed."""

@@ -60,6 +60,8 @@ def digest(kind):
     account = parsed.content.model_dump(
         mode="json", exclude={"revision_id", "parser_version", "batches"}, exclude_defaults=True
     )
+    # These two only explain a rejected row. Stored files need no new reading for their sake.
+    parsed.tables["quarantine"] = parsed.quarantine.drop("column", "repeats_row")
     tables = {name: sorted(map(str, rows.rows())) for name, rows in parsed.tables.items() if len(rows)}
     return hashlib.sha256(json.dumps([account, tables], sort_keys=True).encode()).hexdigest()[:16]
 

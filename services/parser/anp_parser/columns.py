@@ -11,8 +11,9 @@ SPREADSHEET_ERROR = r"^#(N/[AD]|(DIV/0|NULL|NULO|NUM|NÚM|REF|VALUE|VALOR|SPILL|
 _REMEMBERED = 100_000
 
 
-def because(condition: pl.Expr, reason: Reason) -> pl.Expr:
-    return pl.when(condition).then(pl.lit(reason.value, REASON))
+def because(condition: pl.Expr, reason: Reason, field: str = "reason") -> pl.Expr:
+    """The reason against the rows that meet a condition. It is named after the field at fault, if one is."""
+    return pl.when(condition).then(pl.lit(reason.value, REASON)).alias(field)
 
 
 class Judge:
@@ -25,7 +26,7 @@ class Judge:
         )
 
     def __call__(self, texts: pl.Series) -> tuple[pl.Series, pl.Series]:
-        """Each row's value, and its reason where the rule gave a Reason instead."""
+        """Each row's value, and its reason where the rule gave a Reason instead. Both are named as `texts` is."""
         if len(self._known) > _REMEMBERED:
             self._known = self._known.clear()
         asked = texts.to_frame("text")
@@ -42,22 +43,28 @@ class Judge:
             )
             self._known = pl.concat([self._known, judged], rechunk=True)
             found = self._look_up(asked)
-        return found["value"].alias(texts.name), found["reason"]
+        return found["value"].alias(texts.name), found["reason"].alias(texts.name)
 
     def _look_up(self, asked: pl.DataFrame) -> pl.DataFrame:
         return asked.join(self._known, on="text", how="left", maintain_order="left")
 
 
 def repeats(rows: pl.DataFrame, key: list[str], values: list[str]) -> pl.DataFrame:
-    """`rows` with a `reason`: equal repeats of a key are duplicates, and if any disagree all of them conflict."""
-    disagree = pl.any_horizontal(
-        pl.col(name).min().over(key) != pl.col(name).max().over(key) for name in values
-    )
+    """`rows` with a `reason`: equal repeats of a key are duplicates, and if any disagree all of them conflict.
+
+    `repeats_row` is the row that a duplicate repeats, or the first that a conflicting one disagrees with in `field`.
+    """
+    unlike_first = (pl.when(pl.col(name) != pl.first(name).over(key)).then(pl.lit(name)) for name in values)
+    rows = rows.with_columns(field=pl.coalesce(*unlike_first, pl.lit(None, pl.String)))
+    differs, first = pl.col("field").is_not_null(), pl.first("row").over(key)
+    first_unlike = pl.col("row").filter(differs).first().over(key)
     return rows.with_columns(
         reason=pl.coalesce(
-            because(disagree, Reason.CONFLICTING_DUPLICATE),
-            because(~pl.struct(key).is_first_distinct(), Reason.DUPLICATE),
-        )
+            because(differs.any().over(key), Reason.CONFLICTING_DUPLICATE),
+            because(pl.col("row") != first, Reason.DUPLICATE),
+        ),
+        field=pl.coalesce("field", pl.col("field").drop_nulls().first().over(key)),
+        repeats_row=pl.when(differs).then(first).otherwise(pl.coalesce(first_unlike, first)),
     )
 
 

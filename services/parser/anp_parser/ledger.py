@@ -3,7 +3,7 @@
 import hashlib
 import io
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -15,7 +15,7 @@ from anp_contracts.errors import BadFile
 from anp_contracts.messages.rows import Batch, Content, Dataset, RowCounts, Table, revision_id
 from anp_contracts.sources import KINDS
 from anp_contracts.vocabulary import SKIPPED, ErrorCode, Fuel, Reason
-from anp_parser.columns import Judge, tidy, unusable
+from anp_parser.columns import REASON, Judge, tidy, unusable
 from anp_parser.days import EARLIEST, FIRST_SURVEY, parse_day, read_day
 from anp_parser.job import Failure, Job
 from anp_parser.limits import enforce
@@ -25,6 +25,8 @@ from anp_parser.spool import ahead, regroup
 
 BATCH_ROWS = 100_000
 _QUARANTINE_BATCH_ROWS = 25_000  # raw cells make these rows wide
+_REJECTED = pl.DataFrame(schema={"reason": REASON, "field": pl.String, "repeats_row": pl.UInt32})
+_VERDICT = pl.selectors.by_name(_REJECTED.columns, require_all=False)
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,12 @@ class Reading:
 
 class NoRows(BadFile):
     """The whole file was read and no row was accepted, so its counts and rejected rows are worth keeping."""
+
+
+def _field_at_fault(reasons: Sequence[pl.Series | pl.Expr]) -> pl.Expr:
+    """The name of the first of these reasons that a row has."""
+    named = (pl.lit(each) if isinstance(each, pl.Series) else each for each in reasons)
+    return pl.coalesce(pl.when(each.is_not_null()).then(pl.lit(each.meta.output_name())) for each in named)
 
 
 class Ledger:
@@ -75,16 +83,19 @@ class Ledger:
     def sift(self, sheet: Sheet, rows: pl.DataFrame, *reasons: pl.Series | pl.Expr) -> pl.DataFrame:
         """The rows with no reason against them. The others are recorded under the first that they have.
 
-        The reasons are the arguments or, without any, the column `reason`.
+        The reasons are the arguments, each named after the field at fault. Without any, `rows` has the column
+        `reason`, and may have the others that `repeats` adds.
         """
         if reasons:
             rows = rows.with_columns(reason=pl.coalesce(reasons))
         if rows["reason"].null_count() < len(rows):
-            rejected = rows.select("row", "reason").drop_nulls()
+            if reasons:
+                rows = rows.with_columns(field=_field_at_fault(reasons))
+            rejected = rows.select("row", _VERDICT).drop_nulls("reason")
             self._rejected[sheet].append(rejected)
             self.reasons.update(dict(rejected["reason"].value_counts().iter_rows()))
             rows = rows.filter(pl.col("reason").is_null())
-        return rows.drop("reason")
+        return rows.drop(_VERDICT)
 
     def skip(self, reason: Reason, rows: int) -> None:
         """Count rows that the product has no use for, and does not keep."""
@@ -160,7 +171,7 @@ class Ledger:
 
     def _faults(self) -> str:
         sheet, rejected = next(iter(self._rejected.items()))
-        row, reason = pl.concat(rejected).sort("row").row(0)
+        row, reason = min(each.select("row", "reason").sort("row").row(0) for each in rejected)
         tally = ", ".join(f"{count:,} {name}" for name, count in self.reasons.most_common())
         return f"{tally}. The first is {sheet.where(row)} ({reason})"
 
@@ -209,5 +220,5 @@ class Ledger:
 
     def _quarantine(self) -> Iterator[pl.DataFrame]:
         for sheet, rejected in self._rejected.items():
-            for rows in sheet.raw_cells(pl.concat(rejected)):
-                yield rows.select(pl.lit(sheet.name, pl.String).alias("sheet"), "row", "reason", "cells")
+            for rows in sheet.raw_cells(pl.concat([_REJECTED, *rejected], how="diagonal_relaxed")):
+                yield rows.with_columns(sheet=pl.lit(sheet.name, pl.String))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
+from functools import partial
 
 import polars as pl
 
@@ -11,7 +12,7 @@ from anp_contracts.labels import parse_product
 from anp_contracts.messages.rows import Table
 from anp_contracts.price import MAX_PRICE_MILLI, parse_decimal, parse_price
 from anp_contracts.vocabulary import Fuel, Reason
-from anp_parser.columns import REASON, Judge, because, repeats
+from anp_parser.columns import Judge, because, repeats
 from anp_parser.days import refuse_month_first, tally
 from anp_parser.ledger import BATCH_ROWS, Ledger
 from anp_parser.lines import CELL, CHUNK_ROWS
@@ -22,7 +23,6 @@ from anp_parser.spool import Spool, ahead, regroup
 from anp_parser.stations import DESCRIPTION, Cnpjs, describe
 
 ESSENTIAL = ("cnpj", "fuel", "unit", "price", "day")
-PRODUCT = pl.concat_str("fuel", "unit", separator=CELL)
 
 _KEY = ["station_key", "fuel", "collected_on"]
 _FINGERPRINT = pl.struct(_KEY).hash()
@@ -30,9 +30,17 @@ _COMPARED_AT_ONCE = 40_000
 _HALVED_FROM = 10_000  # the publisher copies two batches at once
 
 
-def products() -> Judge:
-    """Judges `PRODUCT`."""
-    return Judge(lambda labels: parse_product(*labels.split(CELL)), FUEL)
+class Products:
+    """Judges the fields `fuel` and `unit` together."""
+
+    def __init__(self) -> None:
+        self._judge = Judge(lambda labels: parse_product(*labels.split(CELL)), FUEL)
+
+    def __call__(self, rows: pl.DataFrame) -> tuple[pl.Series, pl.Expr, pl.Series]:
+        """Each row's fuel, the reason against its label, and otherwise the reason against its unit."""
+        fuels, reasons = self._judge(rows.select(pl.concat_str("fuel", "unit", separator=CELL)).to_series())
+        unknown = Reason.UNKNOWN_FUEL_LABEL
+        return fuels, because(pl.lit(reasons == unknown.value), unknown, "fuel"), reasons.alias("unit")
 
 
 def _purchase_price(text: str) -> str | Reason | None:
@@ -58,12 +66,12 @@ class Observations:
 
     def _judge_rows(self, stated_week: date | None) -> None:
         sheet, ledger, today = self._sheet, self._ledger, self._ledger.job.today
-        fuels = products()
+        fuels = Products()
         prices, days = Judge(parse_price, pl.Int32), Judge(ledger.day, pl.Date)
         day_texts: Counter[str] = Counter()
         for rows in ledger.chunks(sheet, *ESSENTIAL, "purchase_price", "brand", "uf", "municipality"):
             cnpj, bad_cnpj = self._cnpjs(rows)
-            fuel, bad_fuel = fuels(rows.select(PRODUCT).to_series())
+            fuel, bad_fuel, bad_unit = fuels(rows)
             price, bad_price = prices(rows["price"])
             day, bad_day = days(rows["day"])
             if len(day_texts) < 20_000:  # more than any real file has, and enough to tell
@@ -72,7 +80,7 @@ class Observations:
                 "row", "purchase_price", "brand", PLACE, cnpj, fuel,
                 collected_on=day, price_milli=price, raw_price=pl.col("price").str.strip_chars(),
             )  # fmt: skip
-            rows = ledger.sift(sheet, rows, bad_cnpj, bad_fuel, bad_price, bad_day)
+            rows = ledger.sift(sheet, rows, bad_cnpj, bad_fuel, bad_unit, bad_price, bad_day)
             rows = rows.with_columns(STATION_KEY, WEEK).drop("cnpj")
             self._prices.append(rows.group_by("fuel", "week", "price_milli").len("rows"))
             self.days.update(tally(rows["collected_on"]))
@@ -109,13 +117,17 @@ class Observations:
         places.write(ledger)
 
     def _accepted(self, period: tuple[date, date]) -> Iterator[pl.DataFrame]:
-        outside = because(~pl.col("collected_on").is_between(*period), Reason.OUTSIDE_PERIOD)
-        repeated, implausible = self._repeated(), implausible_prices(pl.concat(self._prices))
+        outside = because(~pl.col("collected_on").is_between(*period), Reason.OUTSIDE_PERIOD, "day")
+        repeated, implausible = self._repeated(), implausible_prices(pl.concat(self._prices), "price")
         self._prices.clear()
+        sift = partial(self._ledger.sift, self._sheet)
         for rows in self._spool:
-            near = repeated.filter(pl.col("row").is_between(rows["row"].first(), rows["row"].last()))
-            reasons = rows.select("row").join(near, on="row", how="left", maintain_order="left")["reason"]
-            yield self._ledger.sift(self._sheet, rows, outside, reasons, implausible)
+            rows = sift(rows, outside)
+            if len(
+                near := repeated.filter(pl.col("row").is_between(rows["row"].first(), rows["row"].last()))
+            ):
+                rows = sift(rows.join(near, on="row", how="left", maintain_order="left"))
+            yield sift(rows, implausible)
 
     def _completed(self, accepted: Iterator[pl.DataFrame], places: Places) -> Iterator[pl.DataFrame]:
         """The rows with their optional values judged, in large frames that are each in order of station."""
@@ -126,17 +138,17 @@ class Observations:
             yield rows
 
     def _repeated(self) -> pl.DataFrame:
-        """`row` and `reason`. Only rows that share a fingerprint are compared, so the rest cost 8 bytes each."""
+        """What `repeats` finds. Only rows that share a fingerprint are compared, so the rest cost 8 bytes each."""
         fingerprints = pl.concat(self._fingerprints, rechunk=True)
         self._fingerprints.clear()
         fingerprints.sort(in_place=True)
         shared = fingerprints[1:].filter(fingerprints[1:] == fingerprints[:-1]).unique()
         del fingerprints
-        found = [pl.DataFrame(schema={"row": pl.UInt32, "reason": REASON})]
+        found = [pl.DataFrame(schema={"row": pl.UInt32})]
         for some in shared.to_frame().iter_slices(_COMPARED_AT_ONCE):
             suspect = _FINGERPRINT.is_in(some.to_series().implode())
             suspects = pl.concat(
-                rows.select("row", "price_milli", *_KEY).filter(suspect) for rows in self._spool
+                rows.select("row", *_KEY, price="price_milli").filter(suspect) for rows in self._spool
             )
-            found.append(repeats(suspects, _KEY, ["price_milli"]).select("row", "reason").drop_nulls())
-        return pl.concat(found)
+            found.append(repeats(suspects, _KEY, ["price"]).drop(*_KEY, "price").drop_nulls("reason"))
+        return pl.concat(found, how="diagonal")

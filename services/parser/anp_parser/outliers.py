@@ -36,7 +36,7 @@ def main_period(days: Mapping[date, int]) -> tuple[date, date]:
     return first, last
 
 
-def implausible_prices(prices: pl.DataFrame) -> pl.Expr:
+def implausible_prices(prices: pl.DataFrame, field: str) -> pl.Expr:
     """Given the `rows` of each `fuel`, `week` and `price_milli`, the reason against those far from their median.
 
     A week with few prices goes by its half-year. If that has few too, nothing can be told.
@@ -50,7 +50,7 @@ def implausible_prices(prices: pl.DataFrame) -> pl.Expr:
     far = (price * FURTHEST_FROM_MEDIAN < median) | (price > median * FURTHEST_FROM_MEDIAN)
     slips = prices.filter(far).select("fuel", "week", "price_milli").unique()
     found = pl.struct(slips.columns).is_in(slips.to_struct().implode()) if len(slips) else pl.lit(False)
-    return because(found, Reason.IMPLAUSIBLE_PRICE)
+    return because(found, Reason.IMPLAUSIBLE_PRICE, field)
 
 
 def out_of_order(prices: pl.DataFrame, *same: str) -> dict[Fuel, tuple[int, int]]:

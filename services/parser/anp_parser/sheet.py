@@ -67,10 +67,14 @@ class Sheet:
             yield lines.drop("line").with_columns(self._split(lines, fields).select(fields))
 
     def raw_cells(self, rejected: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        """`rejected` with each row's `cells` as JSON."""
+        """`rejected` with each row's `cells` as JSON, and the header of its `field` as `column`."""
+        headers = {field: self._names[position] for field, position in self.positions.items()}
         for lines in self._lines_of(rejected):
             cells = {line: self._as_json(line) for line in lines["line"].unique()}
-            yield lines.with_columns(cells=pl.col("line").replace_strict(cells, return_dtype=pl.String))
+            yield lines.with_columns(
+                cells=pl.col("line").replace_strict(cells, return_dtype=pl.String),
+                column=pl.col("field").replace_strict(headers, default=None, return_dtype=pl.String),
+            ).drop("line")
 
     def _lines_of(self, wanted: pl.DataFrame) -> Iterator[pl.DataFrame]:
         wanted = wanted.sort("row")

@@ -43,16 +43,15 @@ def _establishments(sheet: Sheet, ledger: Ledger) -> Iterator[pl.DataFrame]:
     codes, species = Judge(parse_code, pl.Int32), _number("species")
     dwelling = species.is_in([float(code) for code in _DWELLINGS]).fill_null(False)
     kept = [field for field in CNEFE.headers.values() if field not in CNEFE.headers]
+    sound = {
+        "species": species.is_in([float(code) for code in _ESTABLISHMENTS]),
+        "latitude": _number("latitude").is_between(-90, 90),
+        "longitude": _number("longitude").is_between(-180, 180),
+    }
+    invalid = [because(~rule.fill_null(False), Reason.INVALID_VALUE, field) for field, rule in sound.items()]
     for rows in ledger.chunks(sheet, *kept, skip=(Reason.NOT_AN_ESTABLISHMENT, dwelling)):
         code, unknown_place = codes(rows.select(_whole(pl.col("ibge_code"))).to_series())
-        sound = pl.all_horizontal(
-            species.is_in([float(code) for code in _ESTABLISHMENTS]),
-            _number("latitude").is_between(-90, 90),
-            _number("longitude").is_between(-180, 180),
-        ).fill_null(False)
-        rows = ledger.sift(
-            sheet, rows.with_columns(code), unknown_place, because(~sound, Reason.INVALID_VALUE)
-        )
+        rows = ledger.sift(sheet, rows.with_columns(code), unknown_place, *invalid)
         yield _address(ledger.texts(rows, *_TEXTS, "number", "level", "cep"), ledger)
 
 

@@ -37,7 +37,10 @@ def read(values: Iterator[Any], ledger: Ledger) -> Reading:
     rows = ledger.texts(ledger.whole(sheet), "name")
     codes, reasons = Judge(parse_code, pl.Int32)(rows["ibge_code"])
     rows = ledger.sift(
-        sheet, rows.with_columns(codes), reasons, because(pl.col("name").is_null(), Reason.INVALID_VALUE)
+        sheet,
+        rows.with_columns(codes),
+        reasons,
+        because(pl.col("name").is_null(), Reason.INVALID_VALUE, "name"),
     )
     rows = ledger.sift(sheet, repeats(rows, ["ibge_code"], ["name"]))
     ledger.require_rows()

@@ -44,7 +44,8 @@ def read(sheets: Sequence[Sheet], ledger: Ledger) -> Reading:
     inside = pl.col("source_date").is_between(*main_period(tally(pl.concat(dated)["source_date"])))
     rows_by_day = Counter[date]()
     for sheet, rows in zip(sheets, dated, strict=True):
-        rows_by_day += tally(ledger.sift(sheet, rows, because(~inside, Reason.OUTSIDE_PERIOD))["source_date"])
+        rows = ledger.sift(sheet, rows, because(~inside, Reason.OUTSIDE_PERIOD, "source_date"))
+        rows_by_day += tally(rows["source_date"])
     found = pl.concat(points).filter(inside).unique(maintain_order=True)
     ledger.write(Table.POINTS, found.with_columns(STATION_KEY, srid=pl.lit("4674")))
     weeks = rows_by_week(rows_by_day)

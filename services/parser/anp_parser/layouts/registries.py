@@ -9,8 +9,7 @@ import polars as pl
 from anp_contracts.batches import STATION_KEY
 from anp_contracts.messages.rows import Dataset, Table
 from anp_contracts.sources import fuel_registry, lpg_registry
-from anp_contracts.vocabulary import Reason
-from anp_parser.columns import because
+from anp_parser.columns import repeats
 from anp_parser.days import refuse_month_first, tally
 from anp_parser.layout import Layout
 from anp_parser.ledger import Ledger, Reading
@@ -40,9 +39,7 @@ def register(sheet: Sheet, ledger: Ledger, *, lpg: bool, tabular: bool = True) -
     newest_first = pl.concat(listed).sort(
         "authorised_on", "authorisation", descending=True, nulls_last=True, maintain_order=True
     )
-    accepted = ledger.sift(
-        sheet, newest_first, because(~pl.col("cnpj").is_first_distinct(), Reason.DUPLICATE)
-    )
+    accepted = ledger.sift(sheet, repeats(newest_first, ["cnpj"], []).with_columns(field=pl.lit("cnpj")))
     fields = {*sheet.positions, *LPG_REGISTRY.headers.values()}
     for rows in ahead(regroup(sheet.again(accepted.select("row", bare="cnpj"), *fields), CHUNK_ROWS)):
         address = pl.col("address").str.extract_groups(_ADDRESS).struct

@@ -19,7 +19,7 @@ from anp_parser.days import parse_day, read_day, refuse_month_first, tally, week
 from anp_parser.layout import Layout
 from anp_parser.layouts.weekly_stations import weekly_dataset
 from anp_parser.ledger import Ledger, Reading
-from anp_parser.observations import PRODUCT, products
+from anp_parser.observations import Products
 from anp_parser.outliers import implausible_prices
 from anp_parser.places import PLACE, Places
 from anp_parser.sheet import Sheet
@@ -92,8 +92,8 @@ def _judge(scope: Scope, sheet: Sheet, ledger: Ledger) -> pl.DataFrame:
     rows, today = ledger.whole(sheet), ledger.job.today
     refuse_month_first(tally(rows["first_day"]) + tally(rows["last_day"]), today)
     prices = Judge(parse_price, pl.Int32)
+    fuel, bad_fuel, bad_unit = Products()(rows)
     verdicts = [
-        products()(rows.select(PRODUCT).to_series()),
         Judge(_count, pl.Int32)(rows["stations"]),
         *(prices(rows[name]) for name in _PRICES),
         Judge(ledger.day, pl.Date)(rows["first_day"]),
@@ -101,6 +101,7 @@ def _judge(scope: Scope, sheet: Sheet, ledger: Ledger) -> pl.DataFrame:
         Judge(lambda text: read_day(text, today) or parse_day(text, today), pl.Date)(rows["last_day"]),
     ]
     rows = rows.with_columns(
+        fuel,
         *(values for values, _ in verdicts),
         Judge(parse_uf, pl.String)(rows["uf"])[0],
         Judge(lambda text: _REGIONS.get(label_key(text)), pl.String)(rows["region"])[0],
@@ -113,13 +114,14 @@ def _judge(scope: Scope, sheet: Sheet, ledger: Ledger) -> pl.DataFrame:
         )
     elif scope is not Scope.REGION:
         rows = rows.with_columns(region=pl.lit(None, pl.String))
-    unplaced = pl.any_horizontal(pl.lit(False), *(pl.col(name).is_null() for name in _PLACE_FIELDS[scope]))
     return ledger.sift(
         sheet,
         rows,
+        bad_fuel,
+        bad_unit,
         *(reasons for _, reasons in verdicts),
-        because(unplaced, Reason.UNKNOWN_PLACE),
-        because(pl.col("min_milli") > pl.col("max_milli"), Reason.INVALID_VALUE),
+        *(because(pl.col(name).is_null(), Reason.UNKNOWN_PLACE, name) for name in _PLACE_FIELDS[scope]),
+        because(pl.col("min_milli") > pl.col("max_milli"), Reason.INVALID_VALUE, "min_milli"),
     )
 
 
@@ -135,13 +137,18 @@ def read(sheets: Sequence[Sheet], ledger: Ledger) -> Reading:
         middle.is_between(dataset.first_day, dataset.last_day),
         (pl.col("last_day") - pl.col("first_day")).dt.total_days().is_between(0, 7),
     )
+    begins_inside = (pl.col("first_day") - pl.lit(week)).dt.total_days().is_between(-1, 6)
+    outside = [
+        because(~inside & begins_inside, Reason.OUTSIDE_PERIOD, "last_day"),
+        because(~inside, Reason.OUTSIDE_PERIOD, "first_day"),
+    ]
     sound = {scope: rows.with_columns(week=week, price_milli="mean_milli") for scope, rows in sound.items()}
     implausible = implausible_prices(
-        pl.concat(rows.select("fuel", "week", "price_milli", rows=1) for rows in sound.values())
+        pl.concat(rows.select("fuel", "week", "price_milli", rows=1) for rows in sound.values()), "mean_milli"
     )
     places, statistics, accepted = Places(), Judge(_statistic, pl.Float64), []
     for scope, sheet in by_scope.items():
-        rows = ledger.sift(sheet, sound[scope], because(~inside, Reason.OUTSIDE_PERIOD), implausible)
+        rows = ledger.sift(sheet, sound[scope], *outside, implausible)
         rows = rows.with_columns(
             *(ledger.optional(statistics, rows[name]) for name in _STATISTICS),
             name=Judge(label_key, pl.String)(rows["municipality"].fill_null(""))[0],
