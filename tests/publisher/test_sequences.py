@@ -13,6 +13,8 @@ from anp_contracts.errors import Refused
 from anp_contracts.messages.base import now
 from anp_contracts.messages.revisions import ApproveImport, RejectImport, RollBack, Withdraw
 from anp_contracts.vocabulary import survey_week
+from anp_publisher.lifecycle import Approved, apply
+from anp_publisher.revisions import load
 from tests.feeding import (
     as_if_read_by_an_older_parser,
     command,
@@ -114,6 +116,19 @@ class Operators:
         kind = RollBack if action == "roll back" else Withdraw
         return command(stack, kind, revision_id=revisions[number]["revision_id"], reason=reason)
 
+    def check_offers(self):
+        """The views offer an approval exactly where the lifecycle would take one."""
+        stack = self.stack
+        imports = stack.sql("SELECT * FROM ops.imports")
+        for each in imports:
+            stored = stack.run(load(stack._connections["admin"], each["revision_no"]))
+            try:
+                taken = bool(apply(stored.history, Approved(each["revision_no"], each["fetched_at"])))
+            except Refused:
+                taken = False
+            assert each["approvable"] == taken
+            assert taken or each["state"] != "held"
+
     def check_pointers(self, action, before):
         """Rule 7."""
         revisions, after = self.revisions(), self.current()
@@ -166,6 +181,8 @@ def test_the_rules_hold_after_every_step_of_a_random_sequence(stack, seed):
             operators.act(action, serial)
         operators.check_pointers(action, pointers)
         operators.check_rows(action, rows)
+        if serial % 3 == 0:
+            operators.check_offers()
         moved += pointers != operators.current()
         assert_latest_prices_are_the_newest(stack)
     assert moved > 15

@@ -133,9 +133,12 @@ def _shrinkage(case: Case, gates: Gates) -> Iterator[Doubt]:
         else comparable.dataset.key
     )
     if (lost := comparable.volume - content.volume) * 100 > comparable.volume * gates.most_shrinkage_percent:
+        # The volume of a file of several weeks is its median week's.
+        each = " a week" if any(file.volume != file.rows.accepted for file in (content, comparable)) else ""
         message = (
-            f"It has {lost / comparable.volume:.1%} fewer rows than {other} "
-            f"({content.volume:,.0f} against {comparable.volume:,.0f}); the limit is {gates.most_shrinkage_percent}%."
+            f"It has {lost / comparable.volume:.1%} fewer rows{each} than {other} "
+            f"({content.volume:,.0f}{each} against {comparable.volume:,.0f}); "
+            f"the limit is {gates.most_shrinkage_percent}%."
         )
         yield Doubt(code="too-few-rows", message=message)
     if missing := [fuel for fuel in comparable.fuels if fuel not in content.fuels]:

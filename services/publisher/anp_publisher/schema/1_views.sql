@@ -26,6 +26,14 @@ FROM publisher.revisions AS r
 LEFT JOIN publisher.imports AS i USING (import_id);
 GRANT SELECT ON ops.revisions TO anp_parser, anp_resolver, anp_geocoder, anp_readmodel;
 
+-- Whether a person's text, such as `2024-06-05` or `weekly-stations/2024-06-05`, names a day of this dataset.
+CREATE OR REPLACE FUNCTION ops.names_day_of(typed text, dataset text, first_day date, last_day date) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT typed ~ '(^|/)[0-9]{4}-[0-9]{2}-[0-9]{2}$' AND pg_input_is_valid(right(typed, 10), 'date')
+       AND starts_with(dataset, left(typed, -10))
+       AND right(typed, 10) COLLATE "C" BETWEEN to_char(first_day, 'YYYY-MM-DD') AND to_char(last_day, 'YYYY-MM-DD')
+$$;
+
 -- The parser does not read these again.
 CREATE OR REPLACE VIEW ops.stored_revisions AS SELECT revision_id FROM publisher.revisions WHERE staged;
 GRANT SELECT ON ops.stored_revisions TO anp_parser;
@@ -52,23 +60,42 @@ LEFT JOIN publisher.fuels AS f USING (fuel_no)
 LEFT JOIN ops.places AS p USING (place_no);
 GRANT SELECT ON ops.summaries TO anp_readmodel;
 
+-- `outcome` is how an import ended, and `state` what has become of it since.
+-- `later_import_id` is the import for whose sake anp_publisher.lifecycle.outdated_by would refuse an approval.
 CREATE OR REPLACE VIEW ops.imports AS
 SELECT i.import_id, i.name, r.dataset, r.kind, r.first_day, r.last_day,
-       coalesce(i.outcome, CASE WHEN EXISTS (
-           SELECT FROM ops.dead_letters WHERE state = 'dead' AND i.import_id = ANY(import_ids)
-       ) THEN 'stuck' ELSE 'running' END) AS outcome,
-       r.revision_id, CASE WHEN i.outcome = 'published' THEN r.supersedes END AS supersedes,
+       present.outcome, r.revision_id, CASE WHEN i.outcome = 'published' THEN r.supersedes END AS supersedes,
        round(extract(epoch FROM i.judged_at - i.started_at), 3)::float8 AS seconds,
        coalesce(i.failure -> 'rows', r.content -> 'rows') AS rows,
        coalesce(i.failure -> 'reasons', r.content -> 'reasons', '{}') AS reasons,
        coalesce(r.content -> 'nulled', '{}') AS nulled, r.unknown_municipality,
-       i.failure - 'rows' - 'reasons' AS error, i.doubts, i.compared_with, i.note,
-       i.outcome IS NOT DISTINCT FROM 'held' AND r.outdated AS outdated,
+       i.failure - 'rows' - 'reasons' AS error, i.doubts, i.compared_with, i.note, present.outdated,
        i.url, i.sha256, i.size, i.started_at, i.fetched_at, i.judged_at, i.run_id, i.run_size, i.stage_only,
        replace(i.import_id::text, '-', '') AS trace_id, i.revision_no,
-       coalesce(r.content -> 'restored', '{}') AS restored
+       coalesce(r.content -> 'restored', '{}') AS restored,
+       CASE WHEN present.outdated THEN 'outdated'
+            WHEN i.outcome = 'published' AND r.state = 'published' AND NOT r.is_current THEN 'superseded'
+            WHEN i.outcome = 'published' AND r.state = 'rolled-back' THEN r.state
+            WHEN i.outcome IN ('published', 'rejected') AND r.state = 'withdrawn' THEN r.state
+            ELSE present.outcome END AS state,
+       later.import_id AS later_import_id,
+       (i.outcome IS NOT NULL AND r.staged AND NOT r.is_current AND later.import_id IS NULL) IS TRUE AS approvable
 FROM publisher.imports AS i
-LEFT JOIN publisher.revisions AS r USING (revision_no);
+LEFT JOIN publisher.revisions AS r USING (revision_no),
+LATERAL (SELECT CASE WHEN NOT r.is_current THEN (
+    SELECT rival.import_id FROM publisher.revisions AS rival
+    WHERE (rival.is_current OR rival.state = 'held') AND rival.revision_no <> r.revision_no AND (
+        rival.dataset = r.dataset AND (rival.as_of, rival.revision_no) > (greatest(r.as_of, i.fetched_at), r.revision_no)
+        OR rival.dataset <> r.dataset AND rival.sha256 = r.sha256 AND rival.revision_no > r.revision_no
+    )
+    ORDER BY rival.as_of DESC, rival.revision_no DESC LIMIT 1
+) END) AS later (import_id),
+LATERAL (
+    SELECT coalesce(i.outcome, CASE WHEN EXISTS (
+               SELECT FROM ops.dead_letters WHERE state = 'dead' AND i.import_id = ANY(import_ids)
+           ) THEN 'stuck' ELSE 'running' END),
+           i.outcome IS NOT DISTINCT FROM 'held' AND (r.outdated OR later.import_id IS NOT NULL)
+) AS present (outcome, outdated);
 GRANT SELECT ON ops.imports TO anp_discovery, anp_fetcher;
 
 -- What waits for a person. Bytes that were handed over twice wait once.
@@ -80,9 +107,10 @@ CREATE OR REPLACE VIEW ops.decisions AS
 SELECT import_id, action, decided_by, reason, gates, decided_at FROM publisher.decisions;
 
 CREATE OR REPLACE VIEW ops.quarantine AS
-SELECT i.import_id, sheet, "row", reason, cells FROM publisher.quarantine JOIN publisher.imports AS i USING (revision_no)
+SELECT i.import_id, sheet, "row", reason, cells, "column", repeats_row
+FROM publisher.quarantine JOIN publisher.imports AS i USING (revision_no)
 UNION ALL
-SELECT i.import_id, sheet, "row", reason, cells FROM publisher.imports AS i
+SELECT i.import_id, sheet, "row", reason, cells, "column", repeats_row FROM publisher.imports AS i
 JOIN publisher.imports AS keeper
   ON keeper.import_id = i.import_id OR (keeper.sha256, keeper.failure) = (i.sha256, i.failure)
 JOIN publisher.quarantine AS q ON q.import_id = keeper.import_id;
