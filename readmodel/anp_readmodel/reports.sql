@@ -11,6 +11,31 @@ ORDER BY started_at;
 -- name: decisions
 SELECT action, decided_by, reason, gates, decided_at FROM ops.decisions WHERE import_id = $1 ORDER BY decided_at;
 
+-- name: turned_down
+-- What people decided against a revision since its bytes were last approved. A decision about one reading of some
+-- bytes also keeps out those of other parser versions.
+WITH about_its_bytes AS (
+    SELECT d.*, i.revision_no = r.revision_no OR r.state IN ('rejected', 'rolled-back', 'withdrawn') AS applies
+    FROM ops.revisions AS r JOIN ops.imports AS i USING (sha256) JOIN ops.decisions AS d ON d.import_id = i.import_id
+    WHERE r.revision_id = $1 AND r.state <> 'current' AND decided_by IS NOT NULL
+)
+SELECT action, decided_by, reason, decided_at FROM about_its_bytes
+WHERE applies AND decided_at > ALL(SELECT decided_at FROM about_its_bytes WHERE action = 'approved') ORDER BY decided_at;
+
+-- name: first_doubts
+SELECT doubts FROM ops.imports JOIN ops.revisions AS r USING (sha256)
+WHERE r.revision_id = $1 AND doubts <> '[]' AND NOT doubts @> '[{"code": "kept-out"}]' ORDER BY judged_at LIMIT 1;
+
+-- name: way_back
+SELECT import_id, approvable, later_import_id FROM ops.imports WHERE revision_id = $1
+ORDER BY approvable DESC, import_id = $2 DESC, fetched_at DESC LIMIT 1;
+
+-- name: rejected_rows
+-- Where only some are shown, the harmless duplicates come last.
+SELECT sheet, "row", reason, "column", repeats_row, cells::text FROM ops.quarantine
+WHERE import_id = $1 AND ($2::text IS NULL OR reason = $2)
+ORDER BY reason = 'duplicate' AND $3::bigint IS NOT NULL, sheet, "row" LIMIT $3 OFFSET $4;
+
 -- name: dead_letters_of
 SELECT letter_id, service, topic, last_error FROM ops.dead_letters WHERE state = 'dead' AND $1 = ANY(import_ids);
 

@@ -73,6 +73,10 @@ def _features(frame: pl.DataFrame) -> bytes:
     return _written(features.write_ndjson).rstrip().replace(b"\n", b",\n")
 
 
+def csv_format(columns: list[str]) -> TextFormat:
+    return TextFormat(_csv, f"{','.join(columns)}\n".encode())
+
+
 def text_format(wanted: Selection, columns: list[str]) -> TextFormat:
     if wanted.format is Format.JSONL:
         return TextFormat(lambda frame: _written(frame.write_ndjson), rows_at_once=2000)
@@ -81,4 +85,4 @@ def text_format(wanted: Selection, columns: list[str]) -> TextFormat:
         return TextFormat(_features, opening.encode(), b",\n", b"\n]}\n", rows_at_once=2000)
     if wanted.excel:
         return TextFormat(_excel_csv, codecs.BOM_UTF8 + f"{';'.join(columns)}\r\n".encode())
-    return TextFormat(_csv, f"{','.join(columns)}\n".encode())
+    return csv_format(columns)
