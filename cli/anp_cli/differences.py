@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from anp_cli.output import print_table
+from anp_readmodel.comparisons import differing_values
 
 
 def _briefly(row: Any) -> dict[str, Any]:
     """Only the values that differ."""
-    before, after = row["before"] or {}, row["after"] or {}
-    names = [name for name in before | after if before.get(name) != after.get(name)]
+    values = differing_values(row)
     return {
         "about": row["about"],
         "change": row["change"],
         "subject": [
             value for name, value in row["subject"].items() if value and name not in ("station_id", "point")
         ],
-        "before": {name: before.get(name) for name in names if before},
-        "after": {name: after.get(name) for name in names if after},
+        "before": {name: before for name, before, _ in values if row["before"]},
+        "after": {name: after for name, _, after in values if row["after"]},
     }
 
 

@@ -72,7 +72,7 @@ def test_every_report_prints_for_people_and_source_text_cannot_steer_the_termina
         ("imports", "show", short_id): "rows.resolved",
         ("imports", "quarantine", short_id): "zero-price",
         ("revisions", "list"): "superseded",
-        ("revisions", "diff", result["dataset"]): "price_milli 9999",
+        ("revisions", "diff", result["dataset"]): "price R$ 9.999",
         ("stations", "show", rows[-1].cnpj): rows[-1].street,
         (
             "revisions",

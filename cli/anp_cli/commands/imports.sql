@@ -10,13 +10,9 @@ ORDER BY first_day NULLS FIRST, fetched_at;
 
 -- name: recent
 SELECT * FROM ops.imports
-WHERE ($1::text IS NULL OR outcome = $1) AND ($2::text IS NULL OR starts_with(dataset, $2))
-ORDER BY started_at DESC, first_day DESC LIMIT $3;
-
--- name: quarantine
-SELECT sheet, "row", reason, cells::text FROM ops.quarantine
-WHERE import_id = $1 AND ($2::text IS NULL OR reason = $2)
-ORDER BY reason = 'duplicate' AND $3::bigint IS NOT NULL, sheet, "row" LIMIT $3;
+WHERE ($1::text IS NULL OR outcome = $1) AND ($2::text IS NULL OR state = $2)
+  AND ($3::text IS NULL OR starts_with(dataset, $3) OR ops.names_day_of($3, dataset, first_day, last_day))
+ORDER BY started_at DESC, first_day DESC LIMIT $4;
 
 -- name: held
 SELECT * FROM ops.held ORDER BY first_day, started_at;

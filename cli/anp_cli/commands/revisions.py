@@ -7,12 +7,13 @@ from uuid import UUID
 
 import typer
 
+from anp_cli.commands.imports import DATASETS
 from anp_cli.decisions import ByOption, ReasonOption, Signature, YesOption, confirm, decide, deciding
 from anp_cli.differences import print_differences
 from anp_cli.lookup import find_revision
 from anp_cli.output import JsonOption, print_json, report
 from anp_cli.session import blocking, database
-from anp_contracts.errors import Refused
+from anp_contracts.errors import AnpError, Refused
 from anp_contracts.messages.revisions import RollBack, Withdraw
 from anp_readmodel.comparisons import predecessor
 from anp_readmodel.reports import effects_of_taking_back
@@ -22,13 +23,21 @@ from anp_runtime.decisions import told
 sql = Queries(__file__, "revisions.sql")
 app = typer.Typer()
 
-NAMING = "A revision ID, its first characters, or a dataset for its current revision."
+NAMING = "A revision ID, its first characters, or a dataset (by any of its days) for its current revision."
+
+
+async def _spelled_out(db: Connection, text: str) -> str:
+    """A day, as in `weekly-stations/2024-06-05`, stands for the one dataset that covers it."""
+    datasets: list[str] = [row["dataset"] for row in await db.fetch(sql.datasets_on_day, text.strip())]
+    if datasets[1:]:
+        raise AnpError(f"More than one dataset covers {text}. Name one of them: {', '.join(datasets)}.")
+    return datasets[0] if datasets else text
 
 
 @app.command("list")
 @blocking
 async def list_revisions(
-    dataset: Annotated[str, typer.Argument(help="A dataset, or how its name begins.")] = "",
+    dataset: Annotated[str, typer.Argument(help=DATASETS)] = "",
     as_json: JsonOption = False,
 ) -> None:
     """Each dataset's revisions, newest first."""
@@ -47,8 +56,8 @@ async def diff(
 ) -> None:
     """What was added, changed and removed between two revisions, or by one of them."""
     async with database() as db:
-        newer = await find_revision(db, second or first)
-        older = await find_revision(db, first) if second else await predecessor(db, newer)
+        newer = await find_revision(db, await _spelled_out(db, second or first))
+        older = await (find_revision(db, await _spelled_out(db, first)) if second else predecessor(db, newer))
         changes = await db.fetch(sql.diff, older, newer)
     totals = dict.fromkeys(("added", "changed", "removed"), 0) | Counter(row["change"] for row in changes)
     counts = defaultdict[str, Counter[str]](Counter)
@@ -61,6 +70,8 @@ async def diff(
         f"From {older or 'nothing'} to {newer}: " + ", ".join(f"{n:,} {what}" for what, n in totals.items())
     )
     print_differences(counts, changes[:limit])
+    if changes[limit:]:
+        print(f"These are the first {limit:,} of {len(changes):,} changes. Use --limit or --json for more.")
 
 
 async def _meant(db: Connection, text: str, signed: Signature, action: str) -> UUID:
@@ -92,7 +103,7 @@ def _taking_back(kind: type[RollBack | Withdraw], name: str, verb: str, summary:
         as_json: JsonOption = False,
     ) -> None:
         async with deciding(by, reason) as (db, signed):
-            revision_id = await _meant(db, revision, signed, action)
+            revision_id = await _meant(db, await _spelled_out(db, revision), signed, action)
             [it] = await db.fetch(sql.named, revision_id)
             # Otherwise the publisher refuses, or repeats its answer.
             if it["state"] == "current" or (kind is Withdraw and it["state"] != "withdrawn"):

@@ -1,8 +1,12 @@
 -- name: history
 SELECT revision_id, dataset, state, as_of, published_at, supersedes, import_id, source_url, sha256, parser_version, rows,
        (rows ->> 'accepted')::integer AS accepted
-FROM ops.revisions WHERE state <> 'new' AND starts_with(dataset, $1)
+FROM ops.revisions WHERE state <> 'new' AND (starts_with(dataset, $1) OR ops.names_day_of($1, dataset, first_day, last_day))
 ORDER BY dataset, as_of DESC, revision_no DESC;
+
+-- name: datasets_on_day
+SELECT DISTINCT dataset FROM ops.revisions
+WHERE state <> 'new' AND ops.names_day_of($1, dataset, first_day, last_day) ORDER BY dataset;
 
 -- name: named
 SELECT r.dataset, r.state, i.name FROM ops.revisions AS r LEFT JOIN ops.imports AS i USING (import_id)
