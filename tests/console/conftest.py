@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.console.person import sign_in, visitor
+from tests.console.person import NAME, sign_in, visitor
 
 
 @pytest.fixture
@@ -23,3 +23,19 @@ def browser():
         stop("no chromium on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def visit(browser, stack):
+    """Opens a console page in one signed-in tab, and gives that tab."""
+    page = browser.new_page(base_url=stack.api_url)
+    page.goto("/console/sign-in")
+    page.get_by_label("Your name").fill(NAME)
+    page.get_by_label("Password").fill(stack.console_password)
+    page.get_by_role("button", name="Sign in").click()
+
+    def opened(path):
+        assert page.goto(f"/console{path}").ok, path
+        return page
+
+    return opened

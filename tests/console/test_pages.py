@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from uuid import uuid4
 
 import pytest
 
 from anp_api.console.app import PAGES
-from anp_api.console.charts import Axis, Lines, Plan
+from anp_api.console.charts import Axis, Lines, Plan, with_gaps
 from anp_api.console.templating import price, prose
 from anp_cli import generator as g
 from anp_contracts.cnpj import format_cnpj
@@ -177,6 +177,16 @@ def test_a_price_line_breaks_where_the_station_was_not_surveyed():
     points = [(date(2024, 1, 1), 5000), (date(2024, 1, 8), 5100), (date(2024, 6, 3), 6000)]
     path = Lines.of({"CNG": points}).path("CNG")
     assert [command for command in path if command in "ML"] == ["M", "L", "M"]
+
+
+def test_a_gap_is_the_weeks_that_no_earlier_period_covers():
+    def period(first, weeks):
+        return {"day": week(first), "last_day": week(first + weeks) - timedelta(days=1)}
+
+    periods = [period(0, 26), period(4, 4), period(26, 1), period(30, 1)]
+    assert with_gaps(periods) == [*periods[:3], 3, periods[3]]
+    editions = [{"day": week(number), "last_day": None} for number in (0, 9)]
+    assert with_gaps(editions) == editions
 
 
 def test_a_plan_has_north_up_and_one_scale():

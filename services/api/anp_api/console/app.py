@@ -10,6 +10,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from anp_api.console.pages import (
+    changes,
     dead_letters,
     imports,
     locations,
@@ -41,6 +42,7 @@ def create(context: Context) -> ASGIApp:
             )
             for page in PAGES
         ),
+        *(Route(download.path, partial(console.serve, download)) for download in changes.DOWNLOADS),
     ]
     return Starlette(
         routes=routes, exception_handlers=dict.fromkeys((HTTPException, Exception), console.explain)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,21 @@ def round_length(least: float) -> float:
     """The first of 1, 2, 5, 10, 20… that is at least `least`."""
     power = 10.0 ** math.floor(math.log10(least))
     return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+
+
+def with_gaps(periods: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any] | int]:
+    """Periods in order of `day`, and between them the number of weeks that none of them covers.
+
+    An edition of a list has no `last_day`, and so leaves no gap.
+    """
+    slots: list[Mapping[str, Any] | int] = []
+    covered = None
+    for period in periods:
+        if covered and (weeks := (period["day"] - covered).days // 7) > 0:
+            slots.append(weeks)
+        slots.append(period)
+        covered = period["last_day"] and max(period["last_day"], covered or date.min)
+    return slots
 
 
 @dataclass(frozen=True)

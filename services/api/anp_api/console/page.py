@@ -1,6 +1,7 @@
 """What a page is: a template, the reads that fill it, and the commands that its forms give."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -10,8 +11,10 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from anp_contracts.messages.base import Command
-from anp_runtime.database import Connection
+from anp_runtime.database import Connection, Queries
 from anp_runtime.work import Context
+
+sql = Queries(__file__)
 
 PAGE_ROWS = 50
 
@@ -57,6 +60,17 @@ class Download:
 
     path: str
     respond: Callable[[Context, Visit], Awaitable[Response]]
+
+
+@asynccontextmanager
+async def reading(context: Context) -> AsyncIterator[Connection]:
+    """One snapshot, with the operator's rights and a time limit."""
+    async with (
+        context.pool.acquire(timeout=10) as db,
+        db.transaction(isolation="repeatable_read", readonly=True),
+    ):
+        await db.execute(sql.limit_the_page)
+        yield db
 
 
 class Paging(BaseModel):

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime
+from functools import partial
 from http import HTTPStatus
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
@@ -14,9 +15,13 @@ from anp_api.public.reader import RELEASE
 from anp_contracts.cnpj import format_cnpj
 from anp_contracts.places import UF_NAMES
 from anp_contracts.vocabulary import SKIPPED
+from anp_readmodel.comparisons import differing_values
+from anp_readmodel.reais import reais
+from anp_readmodel.reports import IMPORT_AGAIN
 
 BRASILIA = ZoneInfo("America/Sao_Paulo")
 NOTHING = "–"
+CURRENCY = "R$\N{NO-BREAK SPACE}"
 LABELS = {
     "ETHANOL": "Ethanol",
     "GASOLINE_REGULAR": "Gasoline",
@@ -55,8 +60,12 @@ def change(value: float | None, before: float | None) -> str:
 
 
 def price(milli: int | None) -> str:
-    """With the third decimal only where there is one."""
-    return NOTHING if milli is None else f"R$\N{NO-BREAK SPACE}{milli / 1000:.3f}".removesuffix("0")
+    return NOTHING if milli is None else CURRENCY + reais(milli)
+
+
+def mean(milli: float | None) -> str:
+    """To the centavo, with a half going up."""
+    return price(None if milli is None else int(milli + 5) // 10 * 10)
 
 
 def duration(seconds: float | None) -> str:
@@ -112,10 +121,12 @@ def environment(trace_url: str | None) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    filters = (label, number, count, change, price, duration, distance, moment, ago, prose, format_cnpj)
+    filters = (label, number, count, change, price, mean, duration, distance, moment, ago, prose, format_cnpj)
     templates.filters.update({each.__name__: each for each in filters})
     templates.globals.update(
         link=link,
+        differing_values=partial(differing_values, sign=CURRENCY),
+        IMPORT_AGAIN=IMPORT_AGAIN,
         RELEASE=RELEASE,
         today=today,
         trace_url=trace_url,

@@ -1,28 +1,29 @@
 """Imports: the history, those that wait for review, one import, and its rejected rows."""
 
-import json
-from datetime import timedelta
-from typing import Any
+from collections import Counter, defaultdict
+from datetime import date, timedelta
+from statistics import median
+from typing import Any, get_args
 
-from anp_api.console.charts import Axis
+from anp_api.console.charts import Axis, with_gaps
 from anp_api.console.page import Action, Facts, Page, Paging, Visit, found
 from anp_api.console.pages.revisions import TAKING_BACK, effects_of
 from anp_contracts.messages.revisions import ApproveImport, RejectImport
 from anp_contracts.sources import Kind
+from anp_contracts.vocabulary import Fuel, surveyed_weeks
 from anp_readmodel import reports
 from anp_readmodel.comparisons import LARGEST_COMPARISON
 from anp_runtime.database import Connection, Queries
 
 sql = Queries(__file__, "imports.sql")
 
-OUTCOMES = ("published", "unchanged", "held", "rejected", "failed", "running", "stuck")
 FIRST_ROWS = 4
 
 
 async def history(db: Connection, visit: Visit) -> Facts:
     paging = Paging.model_validate(visit.query)
     rows = await db.fetch(sql.imports, *map(visit.query.get, ("outcome", "kind", "q")), *paging.window)
-    return paging.of(rows) | {"outcomes": OUTCOMES, "kinds": list(Kind)}
+    return paging.of(rows) | {"states": get_args(reports.ImportState), "kinds": list(Kind)}
 
 
 async def review(db: Connection, visit: Visit) -> Facts:
@@ -43,8 +44,20 @@ def _timeline(report: reports.Report) -> list[Facts]:
     ]
 
 
-def _with_cells(rows: list[Any]) -> list[Facts]:
-    return [{**row, "cells": json.loads(row["cells"])} for row in rows]
+async def _by_fuel(db: Connection, revision_no: int) -> dict[str, Facts]:
+    """Each fuel's rows in the median survey week, which is how the gates compare files, and its unrounded mean."""
+    by_week, by_fuel = Counter[date](), defaultdict[str, dict[date, Any]](dict)
+    for row in await db.fetch(sql.by_fuel_and_week, revision_no):
+        by_week[row["week"]] += row["rows"]
+        by_fuel[row["fuel"]][row["week"]] = row
+    return {
+        fuel: {
+            "rows": median(weeks[each]["rows"] if each in weeks else 0 for each in surveyed_weeks(by_week)),
+            "mean": sum(row["total_milli"] for row in weeks.values())
+            / sum(row["rows"] for row in weeks.values()),
+        }
+        for fuel, weeks in by_fuel.items()
+    }
 
 
 async def _against_earlier(db: Connection, report: reports.Report) -> Facts:
@@ -54,9 +67,17 @@ async def _against_earlier(db: Connection, report: reports.Report) -> Facts:
     gates = next((each["gates"] for each in reversed(report["decisions"]) if each["gates"]), None)
     fuels = []
     if other and max(other["accepted"], report["rows"]["accepted"]) <= LARGEST_COMPARISON:
-        fuels = await db.fetch(sql.by_fuel, other["revision_no"], report["revision_no"])
+        before, after = [await _by_fuel(db, each["revision_no"]) for each in (other, report)]
+        absent = {"rows": 0, "mean": None}
+        fuels = [
+            (fuel, before.get(fuel, absent), after.get(fuel, absent))
+            for fuel in Fuel
+            if fuel in before | after
+        ]
     return {
         "bars": bars,
+        "slots": with_gaps(bars),
+        "per_week": any(bar["volume"] != bar["accepted"] for bar in bars),
         "axis": Axis.around(0, max((bar["volume"] for bar in bars), default=0)),
         "least": other["volume"] * (100 - gates["most_shrinkage_percent"]) / 100 if other and gates else None,
         "other": other,
@@ -73,9 +94,7 @@ async def one(db: Connection, visit: Visit) -> Facts:
         "revision_state": state,
         "effects": await effects_of(db, revision_id, state),
         "steps": _timeline(report),
-        "first_rows": _with_cells(
-            await db.fetch(sql.rejected_rows, report["import_id"], None, FIRST_ROWS, 0)
-        ),
+        "first_rows": await reports.rejected_rows(db, report["import_id"], None, FIRST_ROWS),
         **await _against_earlier(db, report),
     }
 
@@ -83,10 +102,8 @@ async def one(db: Connection, visit: Visit) -> Facts:
 async def rejected_rows(db: Connection, visit: Visit) -> Facts:
     paging = Paging.model_validate(visit.query)
     it = found(await db.fetchrow(sql.reasons, visit.path["import_id"]), "import")
-    rows = await db.fetch(
-        sql.rejected_rows, visit.path["import_id"], visit.query.get("reason"), *paging.window
-    )
-    return paging.of(_with_cells(rows)) | {"it": it}
+    rows = await reports.rejected_rows(db, it["import_id"], visit.query.get("reason"), *paging.window)
+    return paging.of(rows) | {"it": it}
 
 
 DECISIONS: dict[str, Action] = {

@@ -1,7 +1,8 @@
 -- name: imports
-SELECT import_id, name, dataset, outcome, rows, started_at, seconds FROM ops.imports
-WHERE ($1::text IS NULL OR outcome = $1) AND ($2::text IS NULL OR kind = $2)
-  AND ($3::text IS NULL OR strpos(lower(concat_ws(' ', name, dataset, import_id)), lower($3)) > 0)
+SELECT import_id, name, dataset, state, rows, started_at, seconds FROM ops.imports
+WHERE ($1::text IS NULL OR state = $1) AND ($2::text IS NULL OR kind = $2)
+  AND ($3::text IS NULL OR strpos(lower(concat_ws(' ', name, dataset, import_id)), lower($3)) > 0
+       OR ops.names_day_of($3, dataset, first_day, last_day))
 ORDER BY started_at DESC, first_day DESC, import_id LIMIT $4 OFFSET $5;
 
 -- name: held
@@ -15,15 +16,10 @@ SELECT state FROM ops.revisions WHERE revision_id = $1;
 -- name: reasons
 SELECT import_id, name, revision_id, reasons FROM ops.imports WHERE import_id = $1;
 
--- name: rejected_rows
-SELECT sheet, "row", reason, cells::text FROM ops.quarantine
-WHERE import_id = $1 AND ($2::text IS NULL OR reason = $2)
-ORDER BY sheet, "row" LIMIT $3 OFFSET $4;
-
 -- name: volumes
 -- A revision, the one that it was compared with, and those before it in its series. A registry's are its editions.
 SELECT * FROM (
-    SELECT r.revision_id, r.revision_no, r.dataset, r.state, r.import_id, r.as_of,
+    SELECT r.revision_id, r.revision_no, r.dataset, r.state, r.import_id, r.as_of, r.last_day,
            coalesce(r.first_day, (r.as_of AT TIME ZONE INTERVAL '-3 hours')::date) AS day,
            (r.content ->> 'volume')::float8 AS volume, (r.rows ->> 'accepted')::integer AS accepted
     FROM ops.revisions AS given JOIN ops.revisions AS r USING (series)
@@ -36,16 +32,7 @@ SELECT * FROM (
 ) AS newest
 ORDER BY day, as_of;
 
--- name: by_fuel
-SELECT fuel, unit, coalesce(before.rows, 0) AS rows_before, coalesce(after.rows, 0) AS rows,
-       before.mean AS mean_before, after.mean
-FROM (
-    SELECT fuel_no, count(*) AS rows, round(avg(price_milli), -1)::integer AS mean
-    FROM ops.observations WHERE revision_no = $1 GROUP BY fuel_no
-) AS before
-FULL JOIN (
-    SELECT fuel_no, count(*) AS rows, round(avg(price_milli), -1)::integer AS mean
-    FROM ops.observations WHERE revision_no = $2 GROUP BY fuel_no
-) AS after USING (fuel_no)
-JOIN official.fuels USING (fuel_no)
-ORDER BY fuel_no;
+-- name: by_fuel_and_week
+SELECT fuel, collected_on - extract(dow FROM collected_on)::integer AS week, count(*) AS rows,
+       sum(price_milli) AS total_milli
+FROM ops.observations WHERE revision_no = $1 GROUP BY 1, 2;

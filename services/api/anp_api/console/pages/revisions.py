@@ -3,10 +3,10 @@
 from uuid import UUID
 
 from anp_api.console.page import PAGE_ROWS, Action, Facts, Page, Paging, Visit, found
+from anp_api.console.pages.changes import page_of_changes
 from anp_contracts.messages.revisions import RollBack, Withdraw
 from anp_contracts.sources import Kind
-from anp_readmodel.comparisons import comparison
-from anp_readmodel.reports import effects_of_taking_back
+from anp_readmodel.reports import effects_of_taking_back, turned_down
 from anp_runtime.database import Connection, Queries
 
 sql = Queries(__file__, "revisions.sql")
@@ -32,11 +32,12 @@ async def effects_of(db: Connection, revision_id: UUID, state: str | None) -> di
 
 async def one(db: Connection, visit: Visit) -> Facts:
     it = found(await db.fetchrow(sql.revision, visit.path["revision_id"]), "revision")
-    return {
+    editions = await db.fetch(sql.of_dataset, it["dataset"], PAGE_ROWS + 1)
+    return await page_of_changes(db, visit) | {
         "it": it,
-        "comparison": await comparison(db, it["revision_id"]),
+        "turned_down": await turned_down(db, it["revision_id"], it["import_id"]),
         "effects": await effects_of(db, it["revision_id"], it["state"]),
-        "rows": await db.fetch(sql.of_dataset, it["dataset"], PAGE_ROWS),
+        "editions": Paging().of(editions),
     }
 
 

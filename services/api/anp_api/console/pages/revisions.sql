@@ -1,7 +1,8 @@
 -- name: revisions
 SELECT revision_id, dataset, state, rows, as_of, published_at FROM ops.revisions
 WHERE state <> 'new' AND ($1::text IS NULL OR state = $1) AND ($2::text IS NULL OR kind = $2)
-  AND ($3::text IS NULL OR strpos(lower(concat_ws(' ', dataset, revision_id, sha256)), lower($3)) > 0)
+  AND ($3::text IS NULL OR strpos(lower(concat_ws(' ', dataset, revision_id, sha256)), lower($3)) > 0
+       OR ops.names_day_of($3, dataset, first_day, last_day))
 ORDER BY as_of DESC, first_day DESC, revision_no LIMIT $4 OFFSET $5;
 
 -- name: of_dataset
