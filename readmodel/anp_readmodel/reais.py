@@ -11,9 +11,8 @@ def reais(milli: int) -> str:
 
 def in_reais(record: Mapping[str, Any], sign: str = "R$ ") -> dict[str, Any]:
     """A record whose `price_milli: 5890`, and every field like it, has become `price: "R$ 5.89"`."""
-    return {
-        name.removesuffix("_milli"): sign + reais(value)
-        if name.endswith("_milli") and value is not None
-        else value
-        for name, value in record.items()
-    }
+    shown = {}
+    for name, value in record.items():
+        is_price = name.endswith("_milli") and value is not None
+        shown[name.removesuffix("_milli")] = sign + reais(value) if is_price else value
+    return shown

@@ -30,7 +30,7 @@ def crawl(person):
             continue
         seen[path] = response = person.get(path)
         assert response.status_code == 200, path
-        links = (a.attributes["href"] for a in html(response).css("a[href^='/console']"))
+        links = (a.attributes["href"] for a in html(response).css("a[href^='/console']:not([href$='.csv'])"))
         due += [link.removeprefix("/console") for link in links]
     return seen
 

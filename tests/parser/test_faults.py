@@ -11,7 +11,7 @@ from anp_contracts.vocabulary import EXPLANATIONS, SKIPPED, Reason
 from anp_generator.boundaries import boundaries_geojson
 from anp_generator.cnefe import census, cnefe_csv
 from anp_generator.pmqc import pmqc_csv
-from tests.parser.files import WEEK, parse, some_rows
+from tests.parser.files import WEEK, failure, parse, some_rows
 from tests.parser.test_observations import FAULTS, FORMATS
 
 STATIONS = g.stations(30, lpg_share=0)
@@ -60,6 +60,11 @@ def test_a_duplicate_names_the_first_row_and_a_conflict_one_that_disagrees(write
         (conflict, price, first_row + 5),
         (conflict, price, first_row + 1),
     ]
+
+
+def test_a_file_whose_repeated_rows_all_lie_outside_its_week_still_fails_plainly():
+    rows = some_rows(3, WEEK + timedelta(weeks=1))
+    assert failure(g.station_workbook([*rows, *rows], WEEK)).reasons == {"outside-period": 6}
 
 
 def test_a_row_of_the_wrong_width_has_no_column_at_fault():

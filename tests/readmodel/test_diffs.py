@@ -260,7 +260,7 @@ def test_the_console_shows_every_kind_of_difference(stack):
             boundaries_geojson({2611606: (south, -35.1, -7.9, -34.8)}) for south in (-8.2, -8.3)
         ],
         "not compared row by row": CNEFE_EDITIONS,
-        "These are the first few": [
+        "Page 1 Next": [
             pmqc_csv([replace(each, latitude=at) for each in STATIONS], week(1)) for at in (-8.1, -8.2)
         ],
     }

@@ -122,10 +122,9 @@ class Observations:
         self._prices.clear()
         sift = partial(self._ledger.sift, self._sheet)
         for rows in self._spool:
+            near = repeated.filter(pl.col("row").is_between(rows["row"].first(), rows["row"].last()))
             rows = sift(rows, outside)
-            if len(
-                near := repeated.filter(pl.col("row").is_between(rows["row"].first(), rows["row"].last()))
-            ):
+            if len(near):
                 rows = sift(rows.join(near, on="row", how="left", maintain_order="left"))
             yield sift(rows, implausible)
 
