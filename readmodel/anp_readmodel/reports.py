@@ -14,7 +14,7 @@ sql = Queries(__file__, "reports.sql")
 
 Report = dict[str, Any]
 Outcome = Literal["running", "stuck", "published", "unchanged", "held", "rejected", "failed"]
-ImportState = Literal[Outcome, "outdated", "superseded", "rolled-back", "withdrawn"]
+ImportStatus = Literal[Outcome, "outdated", "superseded", "rolled-back", "withdrawn"]
 
 IMPORT_AGAIN = "To go back to this file, hand it over again with `anp import`, and approve that import."
 

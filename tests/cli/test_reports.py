@@ -46,11 +46,11 @@ def test_an_import_keeps_its_outcome_and_shows_what_became_of_it(stack):
     feed(stack, edition())
     outdated, bad = feed(stack, edition(1), stage_only=True), feed(stack, edition(2))
     assert "has taken its place" in printed(stack, "imports", "show", outdated["import_id"])
-    assert [each["outcome"] for each in stack.json("imports", "list", "--state", "outdated")] == ["held"]
+    assert [each["outcome"] for each in stack.json("imports", "list", "--status", "outdated")] == ["held"]
 
     command(stack, RollBack, revision_id=bad["revision_id"])
 
-    assert [(each["outcome"], each["state"]) for each in stack.json("imports", "list")] == [
+    assert [(each["outcome"], each["status"]) for each in stack.json("imports", "list")] == [
         ("published", "rolled-back"),
         ("held", "held"),
         ("published", "published"),

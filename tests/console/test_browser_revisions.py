@@ -36,7 +36,7 @@ def table(page, name):
     return rows.evaluate_all("rows => rows.map(row => [...row.cells].map(cell => cell.innerText.trim()))")
 
 
-def states(visit, query=""):
+def statuses(visit, query=""):
     return [row[1] for row in table(visit(f"/imports{query}"), "Imports")]
 
 
@@ -105,11 +105,11 @@ def test_source_text_stays_text_in_the_download_which_needs_a_session_and_a_real
 def test_what_was_taken_back_says_who_why_and_how_to_restore_it(stack, visit, kind, state):
     feed(stack, edition())
     bad = feed(stack, edition(3))
-    assert states(visit) == ["Published", "Superseded"]
+    assert statuses(visit) == ["Published", "Superseded"]
     command(stack, kind, revision_id=bad["revision_id"])
 
-    assert states(visit) == [state, "Published"]
-    assert states(visit, "?outcome=published") == ["Published"]
+    assert statuses(visit) == [state, "Published"]
+    assert statuses(visit, "?outcome=published") == ["Published"]
     for path in (f"/imports/{bad['import_id']}", f"/revisions/{bad['revision_id']}"):
         page = visit(path)
         assert page.locator("main > header .badge").all_inner_texts() == [state]
@@ -120,7 +120,7 @@ def test_what_was_taken_back_says_who_why_and_how_to_restore_it(stack, visit, ki
     overrule(page)
     assert prices(stack) == prices_of(dearer(ROWS, 3))
     assert not page.locator(".card.bad").count()
-    assert states(visit) == ["Published", "Superseded"]
+    assert statuses(visit) == ["Published", "Superseded"]
 
 
 def test_no_approval_is_offered_once_a_later_file_has_come(stack, visit):
@@ -132,8 +132,8 @@ def test_no_approval_is_offered_once_a_later_file_has_come(stack, visit):
     held_again, held = feed(stack, edition(2)), feed(stack, edition(3), stage_only=True)
     later = feed(stack, edition(4))
 
-    assert states(visit) == ["Published", "Outdated", "Outdated", "Rejected", "Rolled back", "Superseded"]
-    assert states(visit, "?outcome=held") == []
+    assert statuses(visit) == ["Published", "Outdated", "Outdated", "Rejected", "Rolled back", "Superseded"]
+    assert statuses(visit, "?outcome=held") == []
     for imported in (rolled_back, rejected, held_again, held):
         page = import_page(visit, imported)
         assert not page.locator("button[value=approve]").count()
@@ -167,7 +167,7 @@ def test_a_rejected_file_that_comes_again_shows_who_why_and_its_first_doubts(sta
     assert first["doubts"][0]["message"] in told
     assert not page.locator("button.primary").count()
     overrule(page)
-    assert look(stack, again["import_id"])["state"] == "published"
+    assert look(stack, again["import_id"])["status"] == "published"
 
 
 def test_a_file_that_comes_again_is_compared_with_what_its_approval_would_replace(stack, visit):

@@ -127,7 +127,7 @@ class Operators:
             except Refused:
                 taken = False
             assert each["approvable"] == taken
-            assert taken or each["state"] != "held"
+            assert taken or each["status"] != "held"
 
     def check_pointers(self, action, before):
         """Rule 7."""

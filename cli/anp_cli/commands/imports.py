@@ -19,7 +19,7 @@ from anp_cli.output import (
 )
 from anp_cli.session import blocking, database
 from anp_readmodel.reais import in_reais
-from anp_readmodel.reports import IMPORT_AGAIN, ImportState, Outcome, Report, import_report, rejected_rows
+from anp_readmodel.reports import IMPORT_AGAIN, ImportStatus, Outcome, Report, import_report, rejected_rows
 from anp_runtime.database import Queries
 
 sql = Queries(__file__, "imports.sql")
@@ -33,15 +33,15 @@ ImportArgument = Annotated[str, typer.Argument(metavar="ID", help="An import ID,
 @blocking
 async def list_imports(
     outcome: Annotated[Outcome | None, typer.Option(help="How it ended, whatever happened later.")] = None,
-    state: Annotated[ImportState | None, typer.Option(help="What has become of it.")] = None,
+    status: Annotated[ImportStatus | None, typer.Option(help="What has become of it.")] = None,
     dataset: Annotated[str | None, typer.Option(help=DATASETS)] = None,
     limit: Annotated[int, typer.Option(min=1, max=10**9)] = 50,
     as_json: JsonOption = False,
 ) -> None:
     """The newest imports."""
     async with database() as db:
-        rows = await db.fetch(sql.recent, outcome, state, dataset, limit + 1)
-    columns = ("import_id", "started_at", "state", "dataset", "name")
+        rows = await db.fetch(sql.recent, outcome, status, dataset, limit + 1)
+    columns = ("import_id", "started_at", "status", "dataset", "name")
     report(rows[:limit], columns, as_json, "No imports. Try `anp import FILE` or `anp discover`.")
     if rows[limit:]:
         print(f"These are the newest {limit:,}. Use --limit for more.", file=sys.stderr)
@@ -64,7 +64,7 @@ async def show(import_id: ImportArgument, as_json: JsonOption = False) -> None:
         print_json(found)
         return
     fields = (
-        "import_id name state note error dataset revision_id supersedes url sha256 size started_at seconds "
+        "import_id name status note error dataset revision_id supersedes url sha256 size started_at seconds "
         "trace_id rows reasons nulled restored unknown_municipality changes"
     )
     shown = {name: found[name] for name in fields.split()} | {"rows": row_counts(found["rows"])}

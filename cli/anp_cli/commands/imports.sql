@@ -10,7 +10,7 @@ ORDER BY first_day NULLS FIRST, fetched_at;
 
 -- name: recent
 SELECT * FROM ops.imports
-WHERE ($1::text IS NULL OR outcome = $1) AND ($2::text IS NULL OR state = $2)
+WHERE ($1::text IS NULL OR outcome = $1) AND ($2::text IS NULL OR status = $2)
   AND ($3::text IS NULL OR starts_with(dataset, $3) OR ops.names_day_of($3, dataset, first_day, last_day))
 ORDER BY started_at DESC, first_day DESC LIMIT $4;
 

@@ -60,7 +60,7 @@ LEFT JOIN publisher.fuels AS f USING (fuel_no)
 LEFT JOIN ops.places AS p USING (place_no);
 GRANT SELECT ON ops.summaries TO anp_readmodel;
 
--- `outcome` is how an import ended, and `state` what has become of it since.
+-- `outcome` is how an import ended, and `status` what has become of it since.
 -- `later_import_id` is the import for whose sake anp_publisher.lifecycle.outdated_by would refuse an approval.
 CREATE OR REPLACE VIEW ops.imports AS
 SELECT i.import_id, i.name, r.dataset, r.kind, r.first_day, r.last_day,
@@ -77,7 +77,7 @@ SELECT i.import_id, i.name, r.dataset, r.kind, r.first_day, r.last_day,
             WHEN i.outcome = 'published' AND r.state = 'published' AND NOT r.is_current THEN 'superseded'
             WHEN i.outcome = 'published' AND r.state = 'rolled-back' THEN r.state
             WHEN i.outcome IN ('published', 'rejected') AND r.state = 'withdrawn' THEN r.state
-            ELSE present.outcome END AS state,
+            ELSE present.outcome END AS status,
        later.import_id AS later_import_id,
        (i.outcome IS NOT NULL AND r.staged AND NOT r.is_current AND later.import_id IS NULL) IS TRUE AS approvable
 FROM publisher.imports AS i

@@ -23,7 +23,7 @@ FIRST_ROWS = 4
 async def history(db: Connection, visit: Visit) -> Facts:
     paging = Paging.model_validate(visit.query)
     rows = await db.fetch(sql.imports, *map(visit.query.get, ("outcome", "kind", "q")), *paging.window)
-    return paging.of(rows) | {"states": get_args(reports.ImportState), "kinds": list(Kind)}
+    return paging.of(rows) | {"statuses": get_args(reports.ImportStatus), "kinds": list(Kind)}
 
 
 async def review(db: Connection, visit: Visit) -> Facts:

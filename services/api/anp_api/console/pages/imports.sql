@@ -1,6 +1,6 @@
 -- name: imports
-SELECT import_id, name, dataset, state, rows, started_at, seconds FROM ops.imports
-WHERE ($1::text IS NULL OR state = $1) AND ($2::text IS NULL OR kind = $2)
+SELECT import_id, name, dataset, status, rows, started_at, seconds FROM ops.imports
+WHERE ($1::text IS NULL OR status = $1) AND ($2::text IS NULL OR kind = $2)
   AND ($3::text IS NULL OR strpos(lower(concat_ws(' ', name, dataset, import_id)), lower($3)) > 0
        OR ops.names_day_of($3, dataset, first_day, last_day))
 ORDER BY started_at DESC, first_day DESC, import_id LIMIT $4 OFFSET $5;
