@@ -31,7 +31,7 @@ FIELDS = (
     "reasons",
     "error",
 )
-EXTRAS = ("doubts", "note", "nulled", "restored", "unknown_municipality", "summary_check", "behind")
+EXTRAS = ("doubts", "note", "nulled", "restored", "unknown_municipality", "summary_check", "behind", "status")
 PATIENCE_SECONDS = 5
 PIPELINE = ("fetcher", "parser", "resolver", "publisher")
 
@@ -46,7 +46,7 @@ def _lines(result: Mapping[str, Any]) -> list[str]:
     lines = ["; ".join(filter(None, facts)), result["note"]]
     if result["error"]:
         lines.append("{code}: {message}".format(**result["error"]))
-    if outcome == "held":
+    if result["status"] == "held":
         lines += [doubt["message"] for doubt in result["doubts"]]
         lines.append(f"Look with `anp imports show {import_id}`, then `anp review approve` or `reject`.")
     if (check := result["summary_check"]) and (differ := check["rows"] - check["agree"]):

@@ -143,6 +143,7 @@ class ErrorCode(StrEnum):
     INCOMPLETE_RUN = "incomplete-run"
     COUNT_MISMATCH = "count-mismatch"
     DISCARDED = "discarded"
+    LOST = "lost"
 
 
 def surveyed_weeks(rows_by_week: Mapping[date, int]) -> list[date]:

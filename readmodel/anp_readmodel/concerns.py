@@ -37,6 +37,7 @@ QUOTE_NO_FILE = (
     ErrorCode.ADDRESS_REFUSED,
     ErrorCode.DISCARDED,
     ErrorCode.COUNT_MISMATCH,
+    ErrorCode.LOST,
 )
 
 

@@ -103,7 +103,7 @@ def test_status_names_live_processes_and_a_read_only_role(stack):
     ("arguments", "advice"),
     [
         (("import", "missing.xlsx"), "missing.xlsx does not exist. Nothing was imported."),
-        (("import", "."), "is not a file"),
+        (("import", "/dev/null"), "is not a file"),
         (("imports", "show", "nonsense"), "See `anp imports list`."),
         (("revisions", "diff", ""), "See `anp revisions list`."),
         (("stations", "show", "11222333000100"), "cnpj-checksum-invalid"),

@@ -44,5 +44,7 @@ def test_a_person_replays_a_discarded_publication_and_its_points_load(browser, s
     page.get_by_role("button", name="Replay").click()
 
     assert "1 replayed" in page.get_by_role("status").inner_text()
-    stack.wait_for(lambda: stack.sql("SELECT FROM ops.steps WHERE service = 'geocoder' AND topic = 'revision.published'"))
+    stack.wait_for(
+        lambda: stack.sql("SELECT FROM ops.steps WHERE service = 'geocoder' AND topic = 'revision.published'")
+    )
     stack.wait_for(lambda: stack.sql("SELECT FROM directory.locations WHERE latitude IS NOT NULL"))

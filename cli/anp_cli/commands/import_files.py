@@ -45,7 +45,7 @@ def _files_in(folder: Path) -> list[Path]:
     data = [path for path in found if path.suffix.lower() in SUFFIXES]
     if not data:
         raise AnpError(f"{folder} has no file that ends in {', '.join(SUFFIXES)}. Nothing was imported.")
-    if others := [printable(path.name) for path in found if path not in data]:
+    if others := [printable(path.name) for path in found if path.suffix.lower() not in SUFFIXES]:
         more = f" and {len(others) - 3:,} more" if others[3:] else ""
         print(f"Left out, by how their names end: {', '.join(others[:3])}{more}.", file=sys.stderr)
     return data

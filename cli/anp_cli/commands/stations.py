@@ -11,6 +11,7 @@ from anp_cli.output import JsonOption, heading, print_fields, print_json, print_
 from anp_cli.session import blocking, database
 from anp_contracts.messages.directory import EditStation, StationField
 from anp_readmodel.moving import location_warnings
+from anp_readmodel.reais import in_reais
 from anp_runtime.database import Queries
 from anp_runtime.decisions import told
 
@@ -39,7 +40,7 @@ async def show(station: StationArgument, as_json: JsonOption = False) -> None:
         return
     print_fields(facts)
     heading("Latest prices")
-    print_table(prices, ("fuel", "price_milli", "unit", "collected_on", "brand"))
+    print_table(map(in_reais, prices), ("fuel", "price", "unit", "collected_on", "brand"))
     heading("Evidence")
     print_table(
         evidence, ("source", "seen_on", "legal_name", "trade_name", "street", "number", "municipality")

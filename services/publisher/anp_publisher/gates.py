@@ -40,8 +40,6 @@ HELD_BEFORE = Doubt(
     code="held-before", message="These bytes were held before, so only a person can let them in."
 )
 TAKES_ROWS_AWAY = "takes-rows-away"
-AGAINST_EARLIER_WEEK = frozenset(("too-few-rows", "missing-fuel", "price-level"))
-"""The doubts that approving an earlier week can settle."""
 
 YEARLY_INFLATION = 1.06
 USUAL_WEEK = date(2026, 6, 7)

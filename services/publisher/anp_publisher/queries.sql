@@ -1,8 +1,8 @@
 -- name: note_import
 -- Whichever event comes first creates the row. Only those from the fetch onward know the source.
 INSERT INTO publisher.imports
-    (import_id, run_id, run_size, name, url, started_at, stage_only, sha256, size, fetched_at, address_changed)
-SELECT import_id, run_id, run_size, name, url, started_at, stage_only, sha256, size, fetched_at, address_changed
+    (import_id, run_id, run_size, name, url, origin, started_at, stage_only, sha256, size, fetched_at, address_changed)
+SELECT import_id, run_id, run_size, name, url, origin, started_at, stage_only, sha256, size, fetched_at, address_changed
 FROM jsonb_populate_record(NULL::publisher.imports, $1)
 ON CONFLICT (import_id) DO UPDATE
 SET (sha256, size, fetched_at, address_changed)

@@ -7,10 +7,16 @@ from uuid import UUID
 from anp_contracts.errors import Refused
 from anp_contracts.messages.base import Decision, Import
 from anp_contracts.messages.concerns import Dismiss
-from anp_contracts.messages.revisions import ApproveImport, RejectImport, RollBack, Withdraw
+from anp_contracts.messages.revisions import (
+    AGAINST_EARLIER_WEEK,
+    ApproveImport,
+    RejectImport,
+    RollBack,
+    Withdraw,
+)
 from anp_publisher import lifecycle, revisions
 from anp_publisher.cases import case_of
-from anp_publisher.gates import AGAINST_EARLIER_WEEK, TAKES_ROWS_AWAY, doubts_about
+from anp_publisher.gates import TAKES_ROWS_AWAY, doubts_about
 from anp_publisher.judging import Arrival, last_word, record_verdict
 from anp_publisher.lifecycle import Approved, Doubted, Event, LetIn, Rejected, RolledBack, Step, Withdrawn
 from anp_publisher.revisions import Stored, subject_of

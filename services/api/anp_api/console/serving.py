@@ -1,7 +1,5 @@
 """A request's way through the console: the session, the form, the command, the page."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import replace
 from textwrap import shorten
 
@@ -15,7 +13,7 @@ from anp_api.console.access import Cookies, same_text
 from anp_api.console.confirming import CarefulPage
 from anp_api.console.entrance import Entrance
 from anp_api.console.forms import decoded, form_of, here, query_of
-from anp_api.console.page import Download, Facts, Form, Page, Visit
+from anp_api.console.page import Download, Facts, Form, Page, Visit, reading
 from anp_api.console.responses import HEADERS, Templates, redirect
 from anp_api.console.sending import send
 from anp_api.console.sessions import Session, Sessions
@@ -23,7 +21,7 @@ from anp_api.console.settings import ConsoleSettings
 from anp_contracts.errors import AnpError, Refused
 from anp_contracts.mistakes import mistakes
 from anp_runtime import decisions
-from anp_runtime.database import CONNECTION_ERRORS, Connection, Queries
+from anp_runtime.database import CONNECTION_ERRORS, Queries
 from anp_runtime.work import Context
 
 sql = Queries(__file__)
@@ -72,15 +70,8 @@ class Console:
             self._cookies.drop(response, "answer")
         return response
 
-    @asynccontextmanager
-    async def _reading(self) -> AsyncIterator[Connection]:
-        pool = self._context.pool
-        async with pool.acquire(timeout=10) as db, db.transaction(isolation="repeatable_read", readonly=True):
-            await db.execute(sql.limit_the_page)
-            yield db
-
     async def _read(self, page: Page, visit: Visit) -> Facts:
-        async with self._reading() as db:
+        async with reading(self._context) as db:
             shared = {"waiting": await db.fetchrow(sql.waiting), "seen": await decisions.newest(db)}
             try:
                 facts = await page.read(db, visit)
@@ -96,7 +87,7 @@ class Console:
             raise HTTPException(400, "This page has no such action. Load it again.")
         commands = action(visit)
         if isinstance(page, CarefulPage):
-            async with self._reading() as db:
+            async with reading(self._context) as db:
                 question = await page.question(db, commands)
             if question and visit.form.get("confirmed") != question.digest:
                 facts = {"session": session, "form": visit.form, "question": question}

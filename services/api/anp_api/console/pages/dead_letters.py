@@ -18,6 +18,9 @@ from anp_runtime.database import Connection, Queries
 sql = Queries(__file__, "dead_letters.sql")
 
 SHOWN_BYTES = 50_000
+BEHIND = (
+    "A service that misses a publication or an edit stays behind, until that letter is replayed after all."
+)
 
 
 async def letters(db: Connection, visit: Visit) -> Facts:
@@ -65,8 +68,7 @@ async def _question(db: Connection, commands: Sequence[Command]) -> Question | N
         files[False]
         and f"An unfinished import fails if it needs a discarded message. Unfinished: {files[False]}.",
         files[True] and f"An import that has ended stays as it is. Ended: {files[True]}.",
-        any(row["follows_up"] for row in rows)
-        and "A service that misses a publication or an edit stays behind, until that letter is replayed after all.",
+        BEHIND if any(row["follows_up"] for row in rows) else "",
         "A copy of each message is kept.",
     ]
     what = count(len({row["letter_id"] for row in rows}), "dead letter")

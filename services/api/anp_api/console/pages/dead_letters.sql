@@ -22,4 +22,4 @@ FROM ops.dead_letters AS letter LEFT JOIN ops.imports AS import ON import_id = A
 WHERE letter_id = ANY($1) AND state = 'dead' ORDER BY file;
 
 -- name: imports_of
-SELECT import_id, name, outcome FROM ops.imports WHERE import_id = ANY($1) ORDER BY name;
+SELECT import_id, name, status FROM ops.imports WHERE import_id = ANY($1) ORDER BY name;
