@@ -13,6 +13,7 @@ FROM ops.imports AS i WHERE import_id = ANY($1);
 -- name: is_lost
 SELECT EXISTS (SELECT FROM ops.replicas WHERE service = 'fetcher' AND healthy AND queue_depth = 0)
    AND NOT EXISTS (SELECT FROM ops.steps WHERE message_id = $1)
+   AND NOT EXISTS (SELECT FROM ops.outbox WHERE topic = 'files.submit')
    AND NOT EXISTS (SELECT FROM ops.dead_letters WHERE message_id = $1);
 
 -- name: first_of_the_held

@@ -1,11 +1,12 @@
 """The room on the disks that a process writes to."""
 
 import shutil
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
+
+from anp_runtime import scratch
 
 
 class Disk(NamedTuple):
@@ -20,7 +21,7 @@ def blob_folder(blob_url: str) -> Path | None:
 def measure(blob_url: str, min_free_bytes: int) -> Disk:
     """The fuller of the blob store's disk and the temporary folder's. A local stack's servers share the latter."""
     free = []
-    for folder in filter(None, (blob_folder(blob_url), Path(tempfile.gettempdir()))):
+    for folder in filter(None, (blob_folder(blob_url), scratch.PARENT)):
         with suppress(OSError):  # A missing folder is a fault of whatever writes to it.
             free.append(shutil.disk_usage(folder).free)
     least = min(free, default=min_free_bytes)

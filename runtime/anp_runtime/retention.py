@@ -2,9 +2,7 @@
 
 import asyncio
 import re
-import tempfile
 from datetime import timedelta
-from pathlib import Path
 
 from anp_runtime import scratch
 from anp_runtime.database import Connection, Pool, Queries
@@ -29,6 +27,6 @@ async def forget_old_messages(context: Context) -> None:
 
 async def sweep_files(context: Context) -> None:
     """Those that killed processes left."""
-    await asyncio.to_thread(scratch.sweep, Path(tempfile.gettempdir()).parent)
+    await asyncio.to_thread(scratch.sweep)
     if folder := blob_folder(context.settings.blob_url):
         await asyncio.to_thread(scratch.sweep_uploads, folder)

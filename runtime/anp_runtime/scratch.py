@@ -13,6 +13,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+PARENT = Path(os.environ.get("TMPDIR") or "/tmp")
+"""Python's own choice would turn to another folder while this one's disk is full."""
 PREFIX = "anp-scratch-"
 ABANDONED_SECONDS = 600
 
@@ -27,9 +29,9 @@ def _locked(folder: Path, how: int) -> Iterator[None]:
         os.close(descriptor)
 
 
-def sweep(parent: Path) -> None:
+def sweep() -> None:
     """Remove the folders of processes that have ended."""
-    for folder in parent.glob(f"{PREFIX}*"):
+    for folder in PARENT.glob(f"{PREFIX}*"):
         with suppress(OSError), _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
             shutil.rmtree(folder)
 
@@ -45,17 +47,16 @@ def sweep_uploads(blob_folder: Path) -> None:
 @contextmanager
 def own_folder() -> Iterator[Path]:
     """Inside the block, the temporary files of this process and of its children go into a folder of their own."""
-    parent = tempfile.gettempdir()
-    sweep(Path(parent))
+    sweep()
     # It takes the name that others sweep only once it is locked.
-    draft = Path(tempfile.mkdtemp(prefix=f".{PREFIX}"))
+    draft = Path(tempfile.mkdtemp(prefix=f".{PREFIX}", dir=PARENT))
     with _locked(draft, fcntl.LOCK_EX):
         folder = draft.rename(draft.with_name(draft.name[1:]))
         tempfile.tempdir = os.environ["TMPDIR"] = str(folder)
         try:
             yield folder
         finally:
-            tempfile.tempdir = os.environ["TMPDIR"] = parent
+            tempfile.tempdir = os.environ["TMPDIR"] = str(PARENT)
             shutil.rmtree(folder, ignore_errors=True)
 
 

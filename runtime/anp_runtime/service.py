@@ -123,7 +123,8 @@ class Service:
     async def _running(self, settings: ServiceSettings, url: str, app: Starlette) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
             stack.callback(telemetry.configure(self.name, settings.log_level).shutdown)
-            stack.enter_context(scratch.own_folder())
+            if self.name in WORKERS:  # The API writes no files, and so starts even on a full disk.
+                stack.enter_context(scratch.own_folder())
             pool = await create_pool(settings.database_url, self.pool_size)
             stack.callback(pool.terminate)
             broker = Broker(settings.broker_url, self.name) if self.name in WORKERS else None

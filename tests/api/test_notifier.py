@@ -7,10 +7,15 @@ from threading import Thread
 
 import pytest
 
-from anp_api.notifier import LOOK_SECONDS, compose
+from anp_api.notifier import LOOK_SECONDS, PATIENCE_SECONDS, Notifier, compose
 from anp_cli import generator as g
 from anp_readmodel.concerns import Concern
+from anp_runtime.database import NoConnection, create_pool
+from anp_runtime.notifications import NotifySettings
+from anp_runtime.settings import ServiceSettings
+from anp_runtime.work import Context
 from tests.feeding import feed, feed_together, week
+from tests.harness import free_port
 
 STATIONS = g.stations(60)
 
@@ -126,3 +131,18 @@ def test_a_files_name_mentions_nobody_and_keeps_no_cpf():
     )
     assert not set("@<>") & set(title + body)
     assert "444" not in title + body
+
+
+async def test_a_database_that_stays_down_is_told_once(webhook, monkeypatch, tmp_path):
+    monkeypatch.setitem(PATIENCE_SECONDS, "database", 0)
+    nowhere = f"postgresql://nobody@127.0.0.1:{free_port()}/anp"
+    settings = ServiceSettings(database_url=nowhere, broker_url="unused", blob_url=tmp_path.as_uri())
+    notifier = Notifier(NotifySettings(notify_url=webhook.url))
+    webhook.heard.clear()
+
+    async with create_pool(nowhere, 1) as pool:
+        for _ in range(2):
+            with pytest.raises(NoConnection):
+                await notifier.tell(Context("api", settings, pool, None, None))
+
+    assert [each["title"] for each in webhook.heard] == ["anp-ingest: the database is down"]

@@ -220,7 +220,8 @@ class Shuffler:
         async with await aio_pika.connect(self.url) as connection:
             channel = await connection.channel()
             queues = [await channel.get_queue(name) for name in names]
-        return {queue.declaration_result.consumer_count for queue in queues}
+        self.last = {queue.name: queue.declaration_result.consumer_count for queue in queues}
+        return set(self.last.values())
 
     async def is_idle(self):
         return not (await self.queue.declare(timeout=5)).message_count and not self.in_hand

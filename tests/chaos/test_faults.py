@@ -57,7 +57,9 @@ def weeks(request, real_data):
 
 
 @pytest.fixture
-def doomed(weeks, tmp_path):
+def doomed(weeks, tmp_path, tmp_path_factory, caplog):
+    for library in ("aiormq", "aio_pika"):  # They log each attempt to reconnect.
+        caplog.set_level("CRITICAL", library)
     routes = {weekly_url(week): path for week, path in weeks.items()}
     with (
         Mirror(routes | {WEEKLY_LISTING: weekly_listing(weeks, summaries=False)}) as mirror,
@@ -68,6 +70,9 @@ def doomed(weeks, tmp_path):
         with Stack.started(tmp_path / "home", settings, replicas=dict.fromkeys(SERVICES, 2)) as stack:
             prepare_blob_store(stack)
             yield stack
+        print(
+            f"The logs are in {shutil.copytree(stack.folder / 'logs', tmp_path_factory.mktemp('faults') / 'logs')}"
+        )
     for bulky in ("postgres", "rabbitmq", "sources", "batches"):
         shutil.rmtree(stack.folder / bulky, ignore_errors=True)
 
@@ -115,10 +120,13 @@ def reading(stack):
 def recover(stack, shuffler, files):
     """Wait until every file is decided, every replica is well, and no copy of a message is left."""
 
+    seen = []
+
     def well():
         running = {pid for each in pids(stack.folder).values() for pid in each}
         healthy = {row["pid"] for row in stack.sql("TABLE ops.replicas") if row["healthy"]}
-        return len(running & healthy) == 2 * len(SERVICES) and stack.run(shuffler.consumers()) == {2}
+        seen[:] = len(running & healthy), stack.run(shuffler.consumers())
+        return seen == [2 * len(SERVICES), {2}]
 
     def quiet():
         delivered = shuffler.delivered
@@ -130,7 +138,12 @@ def recover(stack, shuffler, files):
         )
 
     wait_for(despite_outages(lambda: stack.sql(DECIDED)[0][0] >= files), 180)
-    wait_for(despite_outages(lambda: well() and stack.run(shuffler.start()) is None), 180)
+    try:
+        wait_for(despite_outages(well), 120)
+    except AssertionError:
+        print(seen, shuffler.last, [tuple(r) for r in stack.sql("TABLE ops.replicas")], pids(stack.folder))
+        raise
+    wait_for(despite_outages(lambda: stack.run(shuffler.start()) is None), 60)
     wait_for(despite_outages(lambda: well() and quiet()), 180)
 
 

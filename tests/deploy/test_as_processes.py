@@ -304,7 +304,7 @@ def test_up_uses_the_servers_that_the_plain_variables_name(servers, tmp_path):
 
         done = own.anp("up", "--offline", "--broker-api-url", api, *lean, env=urls)
         assert done.returncode == 0, done.stderr
-        assert list(Supervisor(own.home).running()) == ["fetcher-1"]
+        assert list(Supervisor(own.home).running()) == ["fetcher-1", "watchdog-1"]
         assert own.json("status")["services"]["fetcher"]["healthy"]
         assert "anp_fetcher:" in own.broker_url("fetcher")
     finally:

@@ -137,7 +137,7 @@ def test_reading_weeks_again_changes_no_station(stack):
         as_if_read_by_an_older_parser(stack, feed(stack, g.station_workbook(weeks(number, 1))))
     before = stack.sql("SELECT * FROM directory.stations ORDER BY cnpj")
 
-    assert stack.anp("reprocess").stdout.count("published") == 6
+    assert "6 files: 6 published." in stack.anp("reprocess").stdout
 
     assert stack.sql("SELECT * FROM directory.stations ORDER BY cnpj") == before
     named_by = (

@@ -89,7 +89,7 @@ def test_an_outdated_held_import_cannot_be_approved(stack):
     _, held = feed_together(stack, workbook(0), workbook(1, 100))
     corrected = feed(stack, workbook(1))
 
-    with pytest.raises(Refused, match=f"outdated: import {corrected['import_id']}"):
+    with pytest.raises(Refused, match=f"is outdated. The import of file .{str(corrected['import_id'])[:8]}"):
         command(stack, ApproveImport, import_id=held["import_id"])
     assert stack.json("review", "list") == []
 

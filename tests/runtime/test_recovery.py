@@ -9,7 +9,7 @@ from uuid import uuid4
 import psutil
 
 from anp_admin.stack import pids
-from anp_contracts.vocabulary import SERVICES
+from anp_contracts.vocabulary import WORKERS
 from anp_runtime import scratch
 from anp_runtime.blobs import Blobs
 from anp_runtime.database import connect
@@ -103,7 +103,7 @@ def test_the_temporary_files_of_a_killed_service_go_when_it_starts_again(stack):
 
     stack.wait_for(lambda: not own.exists())
     assert folders() >= before - {own}
-    assert len(before) == sum(stack.home.replicas.get(name, 1) for name in SERVICES)
+    assert len(before) == sum(stack.home.replicas.get(name, 1) for name in WORKERS)
     stack.scale(parser=1)
 
 

@@ -15,8 +15,9 @@ from anp_runtime.database import CONNECTION_ERRORS, connect
 
 LOOK_SECONDS = 5
 SUSPICION = """
-SELECT EXISTS (SELECT FROM ops.replicas WHERE NOT healthy)
-    OR EXISTS (SELECT FROM ops.outbox WHERE due_at IS NULL AND created_at < now() - interval '20 seconds')
+SELECT bool_or(NOT healthy OR service IN (
+    SELECT service FROM ops.outbox WHERE due_at IS NULL AND created_at < now() - interval '20 seconds'
+)) FROM ops.replicas
 """
 
 

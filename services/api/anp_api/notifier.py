@@ -4,19 +4,24 @@ import asyncio
 import re
 import time
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from hashlib import sha256
 
 import asyncpg
 
+from anp_api.console.access import ROOT
+from anp_api.console.page import reading
 from anp_contracts.cpf import mask_cpf
 from anp_contracts.errors import AnpError
 from anp_contracts.sizes import MIB
 from anp_readmodel.concerns import KINDS, Concern
 from anp_readmodel.status import troubles
-from anp_runtime.database import CONNECTION_ERRORS, Connection, Queries, lock
+from anp_runtime.database import CONNECTION_ERRORS, Queries, lock
 from anp_runtime.notifications import NotifySettings, send
+from anp_runtime.telemetry import log
 from anp_runtime.work import Context
 
 sql = Queries(__file__, "notifier.sql")
@@ -26,6 +31,8 @@ PATIENCE_SECONDS = {"broker": 90, "down": 90, "database": 90}
 """These often mend themselves."""
 LONGEST_WAIT_SECONDS = 3600
 """For the rest of a backfill."""
+BACKFILL_SPREAD = timedelta(minutes=5)
+"""The imports of one backfill begin this close together, though it may have several runs."""
 UNTOLD = ("missing", "paused", "behind")
 """They follow from what a person did, or from a trouble that was told."""
 MOST_LISTED = 5
@@ -57,66 +64,91 @@ def compose(concerns: Sequence[Concern], totals: str | None, console: str) -> tu
 
 
 @dataclass
+class Address:
+    url: str
+    failures: int = 0
+    retry_at: float = 0
+    knows_of_database: bool = False
+
+    @property
+    def digest(self) -> str:
+        return sha256(self.url.encode()).hexdigest()[:16]
+
+    @asynccontextmanager
+    async def backing_off(self) -> AsyncIterator[None]:
+        """An address that is down rests ever longer, and keeps no other from hearing."""
+        try:
+            yield
+            self.failures = 0
+        except AnpError as error:
+            self.failures += 1
+            self.retry_at = time.monotonic() + 2 ** min(self.failures, 9)
+            log.error(str(error))
+
+
 class Notifier:
-    settings: NotifySettings
-    _first_seen: dict[str, float] = field(default_factory=dict)
-    _told_of_database: set[str] = field(default_factory=set)
+    def __init__(self, settings: NotifySettings) -> None:
+        self._console_url = settings.console_url
+        self._addresses = [Address(url) for url in settings.notify_urls]
+        self._first_seen: dict[str, float] = {}
 
     def _seconds_known(self, key: str) -> float:
         return time.monotonic() - self._first_seen.setdefault(key, time.monotonic())
 
     async def tell(self, context: Context) -> None:
+        awake = [each for each in self._addresses if each.retry_at <= time.monotonic()]
         try:
-            await self._tell_of_troubles(context)
+            ripe = await self._ripe_concerns(context)
+            for address in awake if ripe else ():
+                async with address.backing_off():
+                    await self._tell_what_is_new(context, address, ripe)
         except (*CONNECTION_ERRORS, asyncpg.DiskFullError):
-            await self._tell_of_database(context)
+            if self._seconds_known("database") >= PATIENCE_SECONDS["database"]:
+                await self._tell_of_database(context, awake)
             raise
-        self._told_of_database.clear()
+        self._first_seen.pop("database", None)
+        for address in self._addresses:
+            address.knows_of_database = False
 
-    async def _tell_of_database(self, context: Context) -> None:
+    async def _tell_of_database(self, context: Context, addresses: list[Address]) -> None:
         """Nothing can record this one, so each replica sends it."""
-        if self._seconds_known("database") >= PATIENCE_SECONDS["database"]:
-            free = context.disk().free_bytes // MIB
-            body = (
-                f"It does not answer, or takes no writes. The disk has {free:,} MiB free. See `anp status`."
-            )
-            for url in set(self.settings.notify_urls) - self._told_of_database:
-                await asyncio.to_thread(send, url, "anp-ingest: the database is down", body)
-                self._told_of_database.add(url)
+        free = context.disk().free_bytes // MIB
+        body = f"It does not answer, or takes no writes. The disk has {free:,} MiB free. See `anp status`."
+        for address in addresses:
+            async with address.backing_off():
+                if not address.knows_of_database:
+                    await asyncio.to_thread(send, address.url, "anp-ingest: the database is down", body)
+                    address.knows_of_database = True
 
-    async def _is_ripe(self, db: Connection, concern: Concern) -> bool:
+    def _is_ripe(self, concern: Concern, running_since: list[datetime], published_lately: bool) -> bool:
         seconds = self._seconds_known(concern.key)
         if concern.started_at and seconds < LONGEST_WAIT_SECONDS:
-            return not await db.fetchval(sql.others_running, concern.started_at)
+            return all(abs(each - concern.started_at) > BACKFILL_SPREAD for each in running_since)
         if concern.kind == "stale":
-            return not await db.fetchval(sql.published_lately)
+            return not published_lately
         return seconds >= PATIENCE_SECONDS.get(concern.kind, 0)
 
-    async def _tell_of_troubles(self, context: Context) -> None:
+    async def _ripe_concerns(self, context: Context) -> list[Concern]:
         # One snapshot, so that a digest has every trouble of the imports that it finds ended.
-        async with context.pool.acquire() as db, db.transaction(isolation="repeatable_read", readonly=True):
-            await db.execute(sql.be_the_operator)
+        async with reading(context) as db:
             listed = [each for each in (await troubles(db))["concerns"] if each.kind not in UNTOLD]
-            ripe = [each for each in listed if await self._is_ripe(db, each)]
-            totals = await db.fetchval(sql.totals, [each.started_at for each in ripe])
+            running_since = [row[0] for row in await db.fetch(sql.running_since)]
+            published_lately = await db.fetchval(sql.published_lately)
         await context.pool.execute(sql.forget, keys := [each.key for each in listed])
-        faults = []
-        for url in self.settings.notify_urls if ripe else ():
-            try:
-                await self._tell_one(context, url, ripe, totals)
-            except AnpError as error:  # One address that is down must not keep the others from hearing.
-                faults.append(error)
-        self._first_seen = {key: self._first_seen[key] for key in keys}
-        if faults:
-            raise faults[0]
+        self._first_seen = {
+            key: self._first_seen[key] for key in self._first_seen.keys() & {*keys, "database"}
+        }
+        return [each for each in listed if self._is_ripe(each, running_since, published_lately)]
 
-    async def _tell_one(self, context: Context, url: str, ripe: list[Concern], totals: str | None) -> None:
-        console = self.settings.console_url or f"http://127.0.0.1:{context.settings.http_port}"
-        console = console.rstrip("/").removesuffix("/console") + "/console"
+    async def _tell_what_is_new(self, context: Context, address: Address, ripe: list[Concern]) -> None:
+        console = self._console_url or f"http://127.0.0.1:{context.settings.http_port}"
         async with context.pool.acquire() as db, db.transaction():
             await lock(db, "notifications")
-            address = sha256(url.encode()).hexdigest()[:16]
-            new = {row["key"] for row in await db.fetch(sql.record, address, [each.key for each in ripe])}
-            if new:
-                title, body = compose([each for each in ripe if each.key in new], totals, console)
-                await asyncio.to_thread(send, url, title, body)
+            keys = {
+                row["key"] for row in await db.fetch(sql.record, address.digest, [each.key for each in ripe])
+            }
+            if new := [each for each in ripe if each.key in keys]:
+                await db.execute(sql.be_the_operator)
+                totals = await db.fetchval(sql.totals, [each.started_at for each in new])
+                title, body = compose(new, totals, console.rstrip("/").removesuffix(ROOT) + ROOT)
+                await asyncio.to_thread(send, address.url, title, body)

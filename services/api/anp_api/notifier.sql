@@ -1,16 +1,12 @@
 -- name: be_the_operator
 SET LOCAL ROLE anp_operator;
 
--- name: others_running
--- The imports of one backfill begin within minutes of each other, though it may have several runs.
-SELECT EXISTS (
-    SELECT FROM ops.imports
-    WHERE judged_at IS NULL AND outcome = 'running' AND abs(extract(epoch FROM started_at - $1)) < 300
-);
+-- name: running_since
+SELECT DISTINCT date_trunc('minute', started_at) FROM ops.imports WHERE judged_at IS NULL AND outcome = 'running';
 
 -- name: published_lately
 -- Prices have not gone stale while someone is loading old ones.
-SELECT max(published_at) > now() - interval '1 day' FROM ops.revisions JOIN ops.revision_fuels USING (revision_no);
+SELECT max(published_at) > now() - interval '1 day' FROM ops.revisions WHERE first_day IS NOT NULL;
 
 -- name: totals
 SELECT format('Of %s imports: %s.', sum(imports), string_agg(imports || ' ' || outcome, ', ' ORDER BY imports DESC, outcome))
