@@ -72,9 +72,7 @@ class Broker:
             no_reply=True,
         )(receive)
 
-    async def publish(
-        self, exchange: str, envelope: Envelope, expiry: float | None = None, timeout: float | None = 15
-    ) -> None:
+    async def publish(self, exchange: str, envelope: Envelope, expiry: float | None = None) -> None:
         """Returns once the broker has the message on disk."""
         # An event that only outside programs consume may have no queue at all.
         mandatory = exchange != EXCHANGE or bool(MESSAGES[envelope.topic].consumers)
@@ -87,16 +85,17 @@ class Broker:
             app_id=self._app_id,
         )
         # FastStream would first declare the exchange passively, which RabbitMQ 4.2.6 and 4.3.0 refuse a service.
-        channel = await self._stream.config.channel_manager.get_channel()
-        target = await channel.get_exchange(exchange, ensure=False)
-        await target.publish(message, envelope.topic, mandatory=mandatory, timeout=timeout)
+        async with asyncio.timeout(15):
+            channel = await self._stream.config.channel_manager.get_channel()
+            target = await channel.get_exchange(exchange, ensure=False)
+            await target.publish(message, envelope.topic, mandatory=mandatory)
 
     async def is_connected(self) -> bool:
         return self._stream.running and await self._stream.ping(0.1)
 
     async def probe(self, queue: str) -> None:
         """Returns once the broker has written a message, which a broker that only answers may be unable to do."""
-        await self.publish(queue, Envelope(PROBE, {}, b"{}"), expiry=5, timeout=None)
+        await self.publish(queue, Envelope(PROBE, {}, b"{}"), expiry=5)
 
     async def inspect(self, queue: str) -> tuple[int, int]:
         """How many messages wait in a queue, and how many consumers it has."""

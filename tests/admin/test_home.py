@@ -239,22 +239,25 @@ def test_a_damaged_broker_is_replaced_with_no_person_and_the_work_goes_on(second
 
 
 def test_a_blocked_broker_shows_in_status(second):
-    def limit(free_bytes):
+    def limit(share_of_memory):
         program = rabbitmq.programs(second.home)["rabbitmq"]
         control = Path(program.command[0]).with_name("rabbitmqctl")
         env = {name: text for name, text in program.env.items() if name != "RABBITMQ_DIST_PORT"}
         subprocess.run(
-            [control, "set_disk_free_limit", str(free_bytes)], env=env, check=True, capture_output=True
+            [control, "set_vm_memory_high_watermark", share_of_memory],
+            env=env,
+            check=True,
+            capture_output=True,
         )
 
     # The lock keeps the watchdog from restarting it, which would lift the limit.
     with exclusive(second.folder / "stack.lock"):
-        limit(2**60)
+        limit("0")
         try:
             second.wait_for(lambda: second.json("status")["broker"] == "blocked")
             checked = second.anp("status", "--check")
         finally:
-            limit(50_000_000)
+            limit("0.6")
         second.wait_for(lambda: second.json("status")["broker"] == "ok")
     assert (checked.returncode, "The broker is blocked" in checked.stdout) == (1, True)
 
