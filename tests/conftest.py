@@ -11,6 +11,7 @@ import pytest
 from anp_contracts.vocabulary import SERVICES
 
 REAL_DATA = Path(os.environ.get("ANP_REAL_DATA") or Path(__file__).parents[2] / "shared" / "data")
+SLOWEST = ("/chaos/", "/demo/", "/upgrade/", "test_home", "test_real_files", "test_as_processes")
 
 
 def pytest_addoption(parser):
@@ -21,7 +22,8 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """In parallel, a file's tests stay together and in order."""
+    """A file's tests stay together and in order. The slowest go first, so that both processes end together."""
+    items.sort(key=lambda item: not any(part in item.nodeid.partition("::")[0] for part in SLOWEST))
     for item in items:
         item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
 
