@@ -2,5 +2,3 @@
 
 OPERATOR_FILE = "operator.env"
 """`anp up` writes the operator's three URLs to this file in the home."""
-CONFIG_FILE = "config.json"
-"""The settings that the home keeps."""

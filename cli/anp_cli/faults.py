@@ -4,6 +4,7 @@ import errno
 import os
 import re
 
+import asyncpg
 from obstore.exceptions import BaseError as BlobError
 from obstore.exceptions import PermissionDeniedError, UnauthenticatedError
 from pydantic import ValidationError
@@ -63,6 +64,10 @@ def explain(error: BaseException) -> str:
         text = _of_the_blob_store(error)
     elif isinstance(error, OSError) and not isinstance(error, ConnectionError | TimeoutError):
         text = _of_a_file(error)
+    elif isinstance(
+        error, asyncpg.UndefinedTableError | asyncpg.UndefinedColumnError | asyncpg.UndefinedFunctionError
+    ):
+        text = f"The database is not of this release ({error}). Run `anp up`, or elsewhere `anp migrate`."
     elif isinstance(error, CONNECTION_ERRORS):
         cause = f" ({error})" if str(error) else ""
         text = f"Lost the connection{cause}. Work that was handed over goes on. See `anp status`."

@@ -25,6 +25,20 @@ async def find_import(db: Connection, text: str) -> UUID:
     return await _one(db, sql.find_import, text, "import", "anp imports list")
 
 
+async def find_reviewed(db: Connection, text: str) -> UUID:
+    """A dataset's name will not do where its reviewer may have looked at another file."""
+    if later := await db.fetchrow(sql.replaced_while_held, text.strip()):
+        raise AnpError(
+            f"Nothing was done: {later['name']} has replaced another held file of {text.strip()}. "
+            f"If that is the one that you mean, give its ID, {later['import_id']}."
+        )
+    return await find_import(db, text)
+
+
+async def find_letter(db: Connection, text: str) -> UUID:
+    return await _one(db, sql.find_letter, text, "dead letter", "anp dlq list --all")
+
+
 async def find_revision(db: Connection, text: str) -> UUID:
     """A dataset stands for its current revision."""
     return await _one(db, sql.find_revision, text, "revision or current dataset", "anp revisions list")

@@ -83,8 +83,7 @@ async def _print_totals(db: Connection, results: Sequence[Mapping[str, Any]], as
     held = [result["import_id"] for result in results if result["outcome"] == "held"]
     for row in await db.fetch(sql.first_of_the_held, held, list(AGAINST_EARLIER_WEEK)) if held else ():
         lines.append(
-            f"{row['later']:,} more are held only against the same earlier file as {row['dataset']}. If that one "
-            f"is right, approve it, and they are judged again:\n"
+            f"If {row['dataset']} is right, approve it. That can also let in the {row['later']:,} held after it:\n"
             f"  anp review approve {row['dataset']} --by NAME --reason WHY"
         )
     print("\n".join(lines), file=sys.stderr if as_json else sys.stdout)

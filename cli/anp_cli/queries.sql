@@ -48,3 +48,11 @@ SELECT station_id FROM directory.stations WHERE cnpj = $1;
 
 -- name: cnpj_of
 SELECT cnpj FROM directory.stations WHERE station_id = $1;
+
+-- name: replaced_while_held
+-- The held import of a dataset, if it took the place of another that nobody decided on.
+SELECT held.import_id, held.name FROM ops.held
+WHERE dataset = $1 AND EXISTS (SELECT FROM ops.imports WHERE status = 'outdated' AND later_import_id = held.import_id);
+
+-- name: find_letter
+SELECT letter_id FROM ops.dead_letters WHERE starts_with(letter_id::text, lower($1)) LIMIT 2;

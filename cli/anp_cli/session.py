@@ -2,7 +2,6 @@
 
 import asyncio
 import functools
-import json
 import os
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
@@ -12,7 +11,8 @@ from typing import Any, ParamSpec
 import asyncpg
 from pydantic import ValidationError
 
-from anp_admin import CONFIG_FILE, OPERATOR_FILE
+from anp_admin import OPERATOR_FILE
+from anp_admin.kept import read_config
 from anp_contracts.errors import AnpError
 from anp_runtime.database import CONNECTION_ERRORS, Connection, connect
 from anp_runtime.settings import Stores
@@ -29,9 +29,8 @@ def home_folder() -> Path:
 
 def stores() -> Stores:
     """A command on a local stack also goes by the settings that its home keeps, such as the keys to S3."""
-    kept = home_folder() / CONFIG_FILE
-    if kept.exists() and not os.environ.get("ANP_DATABASE_URL"):
-        for name, text in json.loads(kept.read_bytes()).items():
+    if not os.environ.get("ANP_DATABASE_URL"):
+        for name, text in (read_config(home_folder()) or {}).items():
             os.environ.setdefault(name, text)
     try:
         return Stores(_env_file=home_folder() / OPERATOR_FILE)

@@ -44,6 +44,7 @@ _FORMS = {
     "sha256": "must be 64 characters from 0 to 9 and a to f, as `sha256sum` prints them",
     "cnpj": "must be 14 digits or capital letters",
     "system": "must be a small letter, then up to 39 small letters, digits, - or _",
+    "console_url": "must be an address such as https://anp.example.org",
     "log_level": "must be debug, info, warning or error",
 }
 

@@ -1,7 +1,7 @@
 """Each trouble, in the words that `anp status`, the console and a notification all use."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
@@ -60,6 +60,7 @@ KINDS = {
     "source": Kind("person", "Try `anp discover`, or `anp dismiss NAME`.", dismissible=True),
     "stale": Kind("person", "Try `anp discover`, or `anp dismiss stale`.", dismissible=True),
     "missing": Kind("person", "Try `anp discover --since DATE`, or `anp dismiss missing`.", dismissible=True),
+    "untold": Kind("person", "Check the address, then try `anp notify`."),
     "paused": Kind("notice", "The downloads go on by themselves."),
     "behind": Kind("notice", "Mend the cause, then `anp dlq replay ID`.", "/dead-letters", True),
 }
@@ -93,7 +94,7 @@ class Concern:
 
 def of_health(status: Row) -> Iterator[Concern]:
     if status["disk"]["low"]:
-        room = f"Only {status['disk']['free_bytes'] // MIB:,} MiB are free, so imports wait."
+        room = f"The blob or temporary folder has {status['disk']['free_bytes'] // MIB:,} MiB left, so imports wait."
         yield Concern("disk", "The disk is nearly full", room)
     if status["broker"] == "blocked":
         yield Concern(
@@ -136,6 +137,19 @@ def of_data(status: Row) -> Iterator[Concern]:
         subject = "1 week is missing" if first == last else f"{gap['weeks']:,} weeks are missing"
         weeks = f"the week of {first}" if first == last else f"the weeks from {first} to {last}"
         yield Concern("missing", subject, f"No published file has {weeks}.", f"{first} {last}", str(first))
+
+
+def is_in_a_dismissed_gap(concern: Concern, dismissed: Iterable[str]) -> bool:
+    """A gap that has shrunk is no news."""
+    if concern.kind != "missing":
+        return False
+    first, last = concern.identity.split()
+    gaps = [key.split()[1:] for key in dismissed if re.fullmatch(r"missing \S+ \S+", key)]
+    return any(since <= first and last <= until for since, until in gaps)
+
+
+def of_address(row: Row) -> Concern:
+    return Concern("untold", "Notifications do not arrive", row["error"], row["address"])
 
 
 def of_source(row: Row) -> Concern:

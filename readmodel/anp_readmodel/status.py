@@ -52,9 +52,11 @@ async def troubles(db: Connection) -> Report:
     listed: list[Concern] = [
         *concerns.of_data(found),
         *map(concerns.of_source, await db.fetch(sql.unread_sources)),
+        *map(concerns.of_address, await db.fetch(sql.unreached)),
         *map(concerns.of_pause, await db.fetch(sql.pauses)),
         *map(concerns.of_letter, await db.fetch(sql.letters)),
     ]
+    dismissed |= {each.key for each in listed if concerns.is_in_a_dismissed_gap(each, dismissed)}
     found["failed"] = [row for row in found["failed"] if concerns.of_failure(row).key not in dismissed]
     return found | {
         "concerns": [*concerns.of_health(found), *(each for each in listed if each.key not in dismissed)],

@@ -63,3 +63,6 @@ SELECT * FROM ops.unmatched_places ORDER BY rows DESC, uf, municipality;
 
 -- name: locations
 SELECT quality, stations FROM ops.location_coverage;
+
+-- name: unreached
+SELECT address, error FROM ops.unreached_addresses ORDER BY error;

@@ -1,7 +1,7 @@
 """The room on the disks that a process writes to."""
 
+import os
 import shutil
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -20,9 +20,9 @@ def blob_folder(blob_url: str) -> Path | None:
 
 def measure(blob_url: str, min_free_bytes: int) -> Disk:
     """The fuller of the blob store's disk and the temporary folder's. A local stack's servers share the latter."""
-    free = []
-    for folder in filter(None, (blob_folder(blob_url), scratch.PARENT)):
-        with suppress(OSError):  # A missing folder is a fault of whatever writes to it.
-            free.append(shutil.disk_usage(folder).free)
-    least = min(free, default=min_free_bytes)
+    folders = filter(None, (blob_folder(blob_url), scratch.PARENT))
+    # A missing folder is a fault of whatever writes to it, so its nearest parent stands for it.
+    least = min(
+        shutil.disk_usage(next(filter(os.path.exists, (each, *each.parents)))).free for each in folders
+    )
     return Disk(least, least < min_free_bytes)

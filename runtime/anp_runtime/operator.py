@@ -1,6 +1,7 @@
 """How the CLI and the console act: they send a command, and read the answer from the database."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
@@ -12,6 +13,8 @@ from anp_runtime.database import Connection, Queries
 from anp_runtime.topology import BROKER_ERRORS, EXCHANGE, cause_of, headers_of
 
 sql = Queries(__file__)
+# With no handler, Python would print the client's own warnings beside the sentence for a fault.
+logging.getLogger("aiormq").addHandler(logging.NullHandler())
 
 Send = Callable[[Command], Awaitable[None]]
 

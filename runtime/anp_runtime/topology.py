@@ -12,6 +12,7 @@ Each of a service's three queues has a fanout exchange of its own name, so a mes
 
 import asyncio
 import re
+from contextlib import suppress
 from typing import Any
 
 import aio_pika
@@ -105,11 +106,24 @@ async def declare(broker_url: str) -> None:
                             await queue.bind(shared, topic)
 
 
-async def probe(broker_url: str, seconds: float) -> None:
-    """Write to every queue. A broker whose files are damaged may still connect, and declare."""
+async def probe(broker_url: str, seconds: float) -> bool:
+    """Write to every queue, which a broker with damaged files fails at. False if an alarm blocks all publishing."""
     message = aio_pika.Message(b"{}", delivery_mode=aio_pika.DeliveryMode.PERSISTENT, expiration=0.001)
     names = [name(service) for service in WORKERS for name in (work_queue, retry_queue, dead_queue)]
-    async with asyncio.timeout(seconds), await _as_admin(broker_url) as connection:
-        channel = await connection.channel(on_return_raises=True)
-        exchanges = [await channel.get_exchange(name, ensure=False) for name in names]
-        await asyncio.gather(*(exchange.publish(message, PROBE) for exchange in exchanges))
+    connection = await _as_admin(broker_url)
+    assert connection.transport
+    try:
+        async with asyncio.timeout(seconds):
+            channel = await connection.channel(on_return_raises=True)
+            exchanges = [await channel.get_exchange(name, ensure=False) for name in names]
+            await asyncio.gather(*(exchange.publish(message, PROBE) for exchange in exchanges))
+    except TimeoutError:
+        try:
+            await asyncio.wait_for(connection.transport.connection.ready(), 0.1)
+        except TimeoutError:
+            return False
+        raise
+    finally:
+        with suppress(*BROKER_ERRORS):
+            await asyncio.wait_for(connection.close(), 2)
+    return True

@@ -50,6 +50,8 @@ def test_settings_are_set_shown_without_secrets_and_unset(anp):
         (["ANP_LOG_LEVEL"], "has no value"),
         (["log-level=debug", "ANP_LOG_LEVEL=info"], "only once"),
         (["ANP_BLOB_URL=blobs"], "file:///"),
+        (["ANP_HTTP_HOST=192.0.2.1"], "an address of this machine"),
+        (["ANP_HTTP_PORT=8100", "ANP_API_PUBLIC_PORT=8100"], "must differ"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_saved(anp, tmp_path, words, said):

@@ -12,10 +12,11 @@ import psutil
 import pytest
 
 from anp_admin.stack import lifecycle, pids, rabbitmq
-from anp_admin.stack.home import Home, exclusive
+from anp_admin.stack.home import Home
 from anp_admin.stack.supervision import Supervisor
 from anp_cli import generator as g
 from anp_contracts.vocabulary import SERVICES
+from anp_runtime import topology
 from anp_runtime.blobs import blob_key, checksum
 from tests.api.client import Api
 from tests.api.offline import App
@@ -250,16 +251,18 @@ def test_a_blocked_broker_shows_in_status(second):
             capture_output=True,
         )
 
-    # The lock keeps the watchdog from restarting it, which would lift the limit.
-    with exclusive(second.folder / "stack.lock"):
-        limit("0")
-        try:
-            second.wait_for(lambda: second.json("status")["broker"] == "blocked")
-            checked = second.anp("status", "--check")
-        finally:
-            limit("0.6")
-        second.wait_for(lambda: second.json("status")["broker"] == "ok")
+    broker = Supervisor(second.home).running()["rabbitmq"]
+    limit("0")
+    try:
+        second.wait_for(lambda: second.json("status")["broker"] == "blocked")
+        checked = second.anp("status", "--check")
+        assert second.run(topology.probe(second.broker_url(), 1)) is False  # So it is not taken for damaged.
+    finally:
+        limit("0.6")
+
+    second.wait_for(lambda: second.json("status")["broker"] == "ok")
     assert (checked.returncode, "The broker is blocked" in checked.stdout) == (1, True)
+    assert Supervisor(second.home).running()["rabbitmq"] == broker
 
 
 def test_a_renamed_home_stops_and_starts_in_its_new_place(second, small_week):

@@ -23,7 +23,8 @@ STATIONS = g.stations(60)
 class Hook(BaseHTTPRequestHandler):
     def do_POST(self):
         message = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        (self.server.refused if self.server.down else self.server.heard).append(message)
+        if not self.server.down:
+            self.server.heard.append(message)
         self.send_response(503 if self.server.down else 200)
         self.end_headers()
 
@@ -35,7 +36,7 @@ class Hook(BaseHTTPRequestHandler):
 def webhook(session_stack):
     session_stack.wipe()
     with ThreadingHTTPServer(("127.0.0.1", 0), Hook) as server:
-        server.heard, server.refused, server.down = [], [], False
+        server.heard, server.down = [], False
         server.url = f"json://127.0.0.1:{server.server_port}/s3cret"
         Thread(target=server.serve_forever, daemon=True).start()
         with session_stack.configured(
@@ -88,7 +89,7 @@ def test_a_backfill_is_one_digest_that_quotes_no_cell_and_outlasts_a_webhook_tha
         g.history_csv(g.survey(STATIONS, week(0))).replace(b"Bandeira", b"SEGREDO"),
     ]
     results = feed_together(stack, *files)
-    stack.wait_for(lambda: webhook.refused)
+    stack.wait_for(lambda: "Notifications do not arrive" in stack.anp("status").stdout)
     webhook.down = False
 
     message = only_message()
@@ -99,6 +100,7 @@ def test_a_backfill_is_one_digest_that_quotes_no_cell_and_outlasts_a_webhook_tha
     assert "SEGREDO" in results[-1]["error"]["message"]
     assert "SEGREDO" not in message["message"]
     assert "s3cret" not in stack.logs("api")
+    assert not stack.sql("TABLE ops.unreached_addresses")
 
 
 def test_a_stuck_import_and_prices_that_go_stale_are_told(stack, only_message):
@@ -114,15 +116,13 @@ def test_a_stuck_import_and_prices_that_go_stale_are_told(stack, only_message):
     assert only_message()["title"] == "anp-ingest: stale: The prices are old"
 
 
-def test_the_command_sends_a_test_or_says_that_it_could_not(stack, webhook, monkeypatch):
+def test_the_command_sends_a_test_or_says_that_it_could_not(stack, webhook):
     env = {"ANP_NOTIFY_URL": webhook.url}
-    assert stack.anp("notify", env=env).stdout == "Sent.\n"
+    assert stack.anp("notify", env=env).stdout == "Address 1: sent.\n"
     assert webhook.heard[-1]["title"] == "anp-ingest: a test"
-    monkeypatch.setattr(webhook, "down", True)
-    assert (
-        stack.anp("notify", env=env).stderr
-        == "anp: The json:// address in ANP_NOTIFY_URL did not take the message.\n"
-    )
+    done = stack.anp("notify", env={"ANP_NOTIFY_URL": f"json://127.0.0.1:{free_port()} {webhook.url}"})
+    assert done.returncode == 1
+    assert done.stdout.endswith("did not take the message.\nAddress 2: sent.\n")
 
 
 def test_a_files_name_mentions_nobody_and_keeps_no_cpf():

@@ -8,7 +8,7 @@ from http.client import HTTPConnection
 import httpx
 import pytest
 
-from anp_admin import CONFIG_FILE
+from anp_admin.kept import CONFIG_FILE
 from anp_admin.stack import environment, pids
 from anp_admin.stack.home import is_free
 from anp_contracts.vocabulary import SERVICES

@@ -220,8 +220,7 @@ class Shuffler:
         async with await aio_pika.connect(self.url) as connection:
             channel = await connection.channel()
             queues = [await channel.get_queue(name) for name in names]
-        self.last = {queue.name: queue.declaration_result.consumer_count for queue in queues}
-        return set(self.last.values())
+        return {queue.declaration_result.consumer_count for queue in queues}
 
     async def is_idle(self):
         return not (await self.queue.declare(timeout=5)).message_count and not self.in_hand

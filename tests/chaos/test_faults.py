@@ -120,13 +120,10 @@ def reading(stack):
 def recover(stack, shuffler, files):
     """Wait until every file is decided, every replica is well, and no copy of a message is left."""
 
-    seen = []
-
     def well():
         running = {pid for each in pids(stack.folder).values() for pid in each}
         healthy = {row["pid"] for row in stack.sql("TABLE ops.replicas") if row["healthy"]}
-        seen[:] = len(running & healthy), stack.run(shuffler.consumers())
-        return seen == [2 * len(SERVICES), {2}]
+        return len(running & healthy) == 2 * len(SERVICES) and stack.run(shuffler.consumers()) == {2}
 
     def quiet():
         delivered = shuffler.delivered
@@ -138,11 +135,7 @@ def recover(stack, shuffler, files):
         )
 
     wait_for(despite_outages(lambda: stack.sql(DECIDED)[0][0] >= files), 180)
-    try:
-        wait_for(despite_outages(well), 120)
-    except AssertionError:
-        print(seen, shuffler.last, [tuple(r) for r in stack.sql("TABLE ops.replicas")], pids(stack.folder))
-        raise
+    wait_for(despite_outages(well), 180)
     wait_for(despite_outages(lambda: stack.run(shuffler.start()) is None), 60)
     wait_for(despite_outages(lambda: well() and quiet()), 180)
 

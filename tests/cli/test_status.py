@@ -45,6 +45,7 @@ def test_old_prices_and_missing_weeks_need_a_person_until_they_are_mended_or_dis
     assert stack.json("dismiss", week(1), *BY) == stack.json("dismiss", week(1), *BY)
     assert checked(stack) == (3, ["missing"])
     stack.json("dismiss", "missing", *BY)
+    feed(stack, workbook(week(2)))
     assert checked(stack) == (0, [])
     assert "Nothing that can be dismissed matches 'held'" in stack.anp("dismiss", "held", *BY).stderr
 
@@ -75,7 +76,9 @@ def test_a_failure_stays_until_its_own_file_is_mended_or_it_is_dismissed(stack, 
     stack.import_files(saved(tmp_path / "b/week.xlsx", workbook(RECENT)))
     assert failed() == {first, second}
 
-    stack.import_files(saved(cut, workbook(RECENT)))
+    stack.import_files(saved(cut, workbook(RECENT)))  # Bytes that are known mend nothing.
+    assert failed() == {first, second}
+    stack.import_files(saved(cut, workbook(RECENT - timedelta(weeks=1))))
     assert failed() == {second}
     stack.json("dismiss", second[:8], *BY)
     assert checked(stack) == (0, [])
@@ -111,7 +114,7 @@ def test_a_folder_is_a_backfill_that_ends_with_totals_and_the_one_approval(stack
     assert (done.returncode, done.stderr) == (3, "Left out, by how their names end: README.md.\n")
     totals, held, command = done.stdout.splitlines()[-3:]
     assert totals == f"4 files: 3 held, 1 published. {len(g.survey(STATIONS, week(0)))} rows were published."
-    assert held.startswith("2 more are held only against")
+    assert held.endswith("That can also let in the 2 held after it:")
     approval = command.split()[1:4]
     assert approval == ["review", "approve", f"weekly-stations/{week(1)}"]
     assert stack.json(*approval, *BY) == stack.json(*approval, *BY)
@@ -119,3 +122,13 @@ def test_a_folder_is_a_backfill_that_ends_with_totals_and_the_one_approval(stack
     assert (
         "has no file that ends in" in stack.anp("import", saved(tmp_path / "none/.keep", b"").parent).stderr
     )
+
+
+def test_a_datasets_name_approves_no_file_that_replaced_another_held_one(stack):
+    feed(stack, workbook(week(0)))
+    _, later = (feed(stack, workbook(week(1), STATIONS[:count])) for count in (30, 5))
+
+    refused = stack.anp("review", "approve", f"weekly-stations/{week(1)}", *BY)
+
+    assert f"give its ID, {later['import_id']}" in refused.stderr
+    assert stack.outcome(later["import_id"]) == "held"

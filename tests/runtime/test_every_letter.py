@@ -222,8 +222,10 @@ def test_a_service_that_missed_a_publication_can_always_catch_up(
         if topic == "revision.published":
             assert f"anp dlq replay {letters[0]}" in stack.anp("import", page).stdout
 
-    decide(stack, ReplayDeadLetters, service, letters)
+    [replayed] = stack.json("dlq", "replay", str(letters[0])[:8], "--by", "Operator")
+    stack.settle()
 
+    assert replayed["state"] == "replayed"
     assert len(stack.sql(located, station_id(station.cnpj))) == (topic == "revision.published")
     assert stack.sql("SELECT FROM ops.dead_letters WHERE behind") == []
     with pytest.raises(Refused, match="Nothing was done"):

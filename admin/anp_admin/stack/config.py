@@ -5,13 +5,17 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from anp_admin import CONFIG_FILE, settings
+from anp_admin import settings
+from anp_admin.kept import CONFIG_FILE, read_config
+from anp_admin.stack import ports
 from anp_admin.stack.environment import PASSED_ON, WITHHELD
 from anp_admin.stack.home import DEMO_FILE, Home, exclusive, write_private
+from anp_admin.stack.repair import BrokerFault
 from anp_contracts.errors import AnpError
 from anp_runtime.blobs import Blobs
 
@@ -51,14 +55,18 @@ def of_caller() -> dict[str, str]:
 
 
 def saved(folder: Path) -> dict[str, str]:
-    if (folder / CONFIG_FILE).exists():
-        return dict(json.loads((folder / CONFIG_FILE).read_bytes()))
+    if (kept := read_config(folder)) is not None:
+        return kept
     if (folder / DEMO_FILE).exists():
         return {}
-    # A home of format 1 has only the variables of its last start, where `--offline` looks like a setting.
+    # A home of format 1 has only the variables of its last start, where `--offline` and a default look like settings.
     home = Home.load(folder)
     last = home.settings.get("api", {}) | ({"ANP_BLOB_URL": home.blob_url} if home.blob_url else {})
-    return {name: text for name, text in last.items() if is_setting(name) and name not in OFFLINE}
+    return {
+        name: text
+        for name, text in last.items()
+        if is_setting(name) and name not in (*OFFLINE, "POLARS_MAX_THREADS")
+    }
 
 
 def _changed(before: Mapping[str, str], changes: Mapping[str, str]) -> dict[str, str]:
@@ -69,6 +77,7 @@ def _changed(before: Mapping[str, str], changes: Mapping[str, str]) -> dict[str,
     }
     after = {name: text for name, text in sorted(after.items()) if text}
     settings.check(after)
+    ports.named(after)
     if "ANP_BLOB_URL" in after:
         Blobs(after["ANP_BLOB_URL"])  # Refuses a malformed one.
     elif "ANP_BLOB_URL" in before:
@@ -87,5 +96,11 @@ def changing(folder: Path, changes: Mapping[str, str]) -> Iterator[dict[str, str
     with exclusive(folder / "config.lock"):
         if not (folder / CONFIG_FILE).exists():
             write_private(folder / CONFIG_FILE, json.dumps(saved(folder)))
-        yield (after := _changed(saved(folder), changes))
-        write_private(folder / CONFIG_FILE, json.dumps(after, indent=2))
+        after = _changed(saved(folder), changes)
+        save = partial(write_private, folder / CONFIG_FILE, json.dumps(after, indent=2))
+        try:
+            yield after
+        except BrokerFault:  # The services have the settings all the same.
+            save()
+            raise
+        save()

@@ -7,7 +7,8 @@ stop(folder)
 
 import asyncio
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from anp_admin import accounts
@@ -20,6 +21,8 @@ from anp_contracts.errors import AnpError
 from anp_contracts.vocabulary import SERVICES
 from anp_runtime import topology
 from anp_runtime.database import connect
+
+WATCHDOG = "watchdog-1"
 
 
 def _servers(home: Home) -> dict[str, Program]:
@@ -61,12 +64,12 @@ async def _prepare_broker(home: Home) -> None:
     return await topology.declare(url)
 
 
-async def _await_services(home: Home) -> None:
+async def _await_services(home: Home, consuming: bool = True) -> None:
     db = await connect(environment.database_url(home, "operator"))
 
     async def healthy(pids: dict[str, int]) -> bool:
         return set(pids.values()) <= {
-            row["pid"] for row in await db.fetch("TABLE ops.replicas") if row["healthy"]
+            row["pid"] for row in await db.fetch("TABLE ops.replicas") if row["healthy"] or not consuming
         }
 
     try:
@@ -79,7 +82,7 @@ def _run_services(home: Home) -> None:
     supervisor = Supervisor(home)
     ports.choose(home, serving="api-1" in (supervisor.running() or {}))
     watchdog = Program([sys.executable, "-m", "anp_admin.stack.watchdog", str(home.folder)], str(home.folder))
-    programs = _servers(home) | _services(home) | {"watchdog-1": watchdog}
+    programs = _servers(home) | _services(home) | {WATCHDOG: watchdog}
     environment.write_operator_file(home)
     home.save()
     supervisor.apply(programs)
@@ -110,6 +113,47 @@ def _adopt_stores(home: Home, external: Mapping[str, str], blob_url: str | None)
         home.external = {**home.external, **external}
 
 
+def is_up(home: Home) -> bool:
+    """False too for what an interrupted `anp down` leaves, and for a stack that runs under the home's old name."""
+    supervisor = Supervisor(home)
+    return WATCHDOG in (supervisor.programs() or {}) and not supervisor.was_moved()
+
+
+@contextmanager
+def _reverting(home: Home) -> Iterator[None]:
+    """If running services cannot work with their new settings, they get the old ones back."""
+    before = Home.load(home.folder)
+    try:
+        Supervisor(home).resume()
+        yield
+    except BaseException as error:
+        if not isinstance(error, repair.BrokerFault) and Home.load(home.folder).settings != before.settings:
+            home.release_ports()
+            home.settings, home.blob_url = before.settings, before.blob_url
+            _run_services(home)
+        raise
+    finally:
+        home.release_ports()
+
+
+@contextmanager
+def _all_or_nothing(home: Home, before: Home) -> Iterator[None]:
+    """Starts the servers, and stops everything if the block fails. Readers are still served if only the broker does."""
+    try:
+        Supervisor(home).start()
+        _start_servers(home)
+        yield
+    except BaseException as error:
+        if not (before.was_ready and isinstance(error, repair.BrokerFault)):
+            Supervisor(home).stop()
+            # A mistyped URL must not outlive its error.
+            home.external, home.blob_url = before.external, before.blob_url
+            home.save()
+        raise
+    finally:
+        home.release_ports()
+
+
 def start(
     folder: Path,
     settings: Mapping[str, str],
@@ -125,47 +169,23 @@ def start(
     """
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with exclusive(folder / "stack.lock"):
-        home = Home.load(folder)
-        was_ready, supervisor = home.was_ready, Supervisor(home)
-        before = Home.load(folder)
+        home, before = Home.load(folder), Home.load(folder)
         _adopt_stores(home, external or {}, settings.get("ANP_BLOB_URL"))
         home.replicas = dict(replicas or {})
         home.settings = {service: environment.settings_for(service, settings) for service in SERVICES}
         for account in accounts.ACCOUNTS:
             home.password(account)
-        # An interrupted `anp down` leaves a supervisor without its servers.
-        programs = supervisor.programs()
-        cold = programs is None or not programs.keys() >= _servers(home).keys() or supervisor.was_moved()
-        try:
-            if cold:
-                supervisor.start()
-                _start_servers(home)
-            else:
-                supervisor.resume()
+        with _reverting(home) if is_up(home) else _all_or_nothing(home, before):
             asyncio.run(_prepare_database(home))
-            # The services load while the broker does, and readers are served even if it fails.
-            if was_ready:
+            # Where the queues exist already, the services load while the broker does.
+            if before.was_ready:
                 _run_services(home)
             asyncio.run(_prepare_broker(home))
-            if not was_ready:
+            if not before.was_ready:
                 if preferred_port:
                     home.ports["api"] = preferred_port
                 _run_services(home)
             asyncio.run(_await_services(home))
-        except BaseException as error:
-            if was_ready and isinstance(error, repair.BrokerFault):
-                raise
-            if cold:
-                supervisor.stop()
-                # A mistyped URL must not outlive its error.
-                home.external, home.blob_url = before.external, before.blob_url
-                home.save()
-            elif was_ready and Home.load(folder).settings != before.settings:
-                home.release_ports()
-                _run_services(home := before)
-            raise
-        finally:
-            home.release_ports()
         return home
 
 
@@ -174,20 +194,22 @@ def change(
     *,
     replicas: Mapping[str, int] | None = None,
     settings: Mapping[str, Mapping[str, str]] | None = None,
+    consuming: bool = True,
 ) -> Home:
-    """Give some services of a running stack other replica counts or settings, and leave the rest alone."""
-    if Supervisor(Home.load(folder)).running() is None:
+    """Give some services of a running stack other replica counts or settings, and leave the rest alone.
+
+    It returns once they have started, and unless `consuming` is false, once they also have their queues.
+    """
+    if not is_up(Home.load(folder)):
         raise AnpError(f"No local stack runs in {folder}. Run `anp up` first.")
     with exclusive(folder / "stack.lock"):
         home = Home.load(folder)
-        home.replicas |= replicas or {}
-        home.settings |= {service: dict(each) for service, each in (settings or {}).items()}
-        try:
-            Supervisor(home).resume()
+        with _reverting(home):
+            home.replicas |= replicas or {}
+            home.settings |= {service: dict(each) for service, each in (settings or {}).items()}
+            home.blob_url = (settings or {}).get("api", {}).get("ANP_BLOB_URL", home.blob_url)
             _run_services(home)
-            asyncio.run(_await_services(home))
-        finally:
-            home.release_ports()
+            asyncio.run(_await_services(home, consuming))
         return home
 
 

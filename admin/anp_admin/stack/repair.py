@@ -31,12 +31,16 @@ async def _works(home: Home) -> bool:
         return True
 
     try:
-        await await_programs(home, ["epmd", "rabbitmq"], listens, seconds=60)
+        await await_programs(home, ["epmd", "rabbitmq"], listens)
         async with asyncio.timeout(3 * PROBE_SECONDS):
             await topology.declare(rabbitmq.admin_url(home))
-        await topology.probe(rabbitmq.admin_url(home), PROBE_SECONDS)
+        unblocked = await topology.probe(rabbitmq.admin_url(home), PROBE_SECONDS)
     except (AnpError, *topology.BROKER_ERRORS):
         return False
+    if not unblocked:
+        raise BrokerFault(
+            f"The broker takes no messages for lack of memory or disk. See {home.log('rabbitmq')}."
+        )
     return True
 
 

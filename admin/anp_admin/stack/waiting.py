@@ -13,13 +13,10 @@ PATIENCE_SECONDS = 180
 
 
 async def await_programs(
-    home: Home,
-    names: list[str],
-    ready: Callable[[dict[str, int]], Awaitable[bool]],
-    seconds: float = PATIENCE_SECONDS,
+    home: Home, names: list[str], ready: Callable[[dict[str, int]], Awaitable[bool]]
 ) -> None:
     """Wait until `ready`, and fail with a program's last words as soon as it has died."""
-    deadline, first = time.monotonic() + seconds, dict[str, int]()
+    deadline, first = time.monotonic() + PATIENCE_SECONDS, dict[str, int]()
     while True:
         if (states := Supervisor(home).programs()) is None:
             raise AnpError(f"The supervisor stopped. See {home.log('supervisor')}.")
@@ -36,5 +33,5 @@ async def await_programs(
         except CONNECTION_ERRORS:
             pass
         if time.monotonic() > deadline:
-            raise AnpError(f"Not ready after {seconds} s. See the logs in {home.folder / 'logs'}.")
+            raise AnpError(f"Not ready after {PATIENCE_SECONDS} s. See the logs in {home.folder / 'logs'}.")
         await asyncio.sleep(0.1)

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from anp_admin import settings
-from anp_admin.stack import config, lifecycle, pids
+from anp_admin.stack import config, environment, lifecycle
 from anp_admin.stack.home import DEMO_FILE, Home
 from anp_cli.output import JsonOption, print_json, print_table, printable, progress_bar
 from anp_cli.session import home_folder
+from anp_contracts.vocabulary import SERVICES
 
 app = typer.Typer()
 
@@ -52,19 +53,24 @@ def list_settings(everything: AllOption = False, as_json: JsonOption = False) ->
 @app.command()
 def get(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
     """Print one setting's value, secret or not, or else its default."""
-    name = config.variable(name)
-    print(config.saved(home_folder()).get(name, _default(name)))
+    name, folder = config.variable(name), home_folder()
+    generated = Home.load(folder).passwords.get("console") if name == "ANP_CONSOLE_PASSWORD" else None
+    print(config.saved(folder).get(name) or generated or _default(name))
 
 
 def _change(changes: dict[str, str]) -> None:
     folder = home_folder()
     with config.changing(folder, changes) as kept:
-        if running := pids(folder) is not None:
-            home = Home.load(folder)
-            stays_offline = "ANP_OFFLINE" not in changes and config.is_offline(home.settings["fetcher"])
-            offline = config.OFFLINE if stays_offline or (folder / DEMO_FILE).exists() else {}
+        if running := lifecycle.is_up(home := Home.load(folder)):
+            # `anp up --offline` lasts until the next `anp up`, or until ANP_OFFLINE is given a value.
+            by_option = config.is_offline(home.settings["fetcher"]) and not config.is_offline(
+                config.saved(folder)
+            )
+            if (by_option and not changes.get("ANP_OFFLINE")) or (folder / DEMO_FILE).exists():
+                kept = kept | config.OFFLINE
+            each = {service: environment.settings_for(service, kept) for service in SERVICES}
             with progress_bar("Restarting", None):
-                lifecycle.start(folder, kept | offline, replicas=home.replicas)
+                lifecycle.change(folder, settings=each, consuming=False)
     print("Saved, and in use." if running else "Saved for the next `anp up`.")
 
 

@@ -1,6 +1,7 @@
 """`anp dlq`."""
 
 import json
+import sys
 from contextlib import suppress
 from typing import Annotated, Any
 from uuid import UUID
@@ -8,6 +9,7 @@ from uuid import UUID
 import typer
 
 from anp_cli.decisions import ByOption, ReasonOption, deciding
+from anp_cli.lookup import find_letter
 from anp_cli.output import JsonOption, heading, print_fields, print_json, printable, report
 from anp_cli.session import blocking, database, stores
 from anp_contracts.cpf import mask_cpf
@@ -22,7 +24,9 @@ sql = Queries(__file__, "dlq.sql")
 
 COLUMNS = ("letter_id", "service", "event", "dataset", "attempts", "died_at", "last_error")
 
-IdsArgument = Annotated[list[UUID] | None, typer.Argument(metavar="[ID]...", help="From `anp dlq list`.")]
+IdsArgument = Annotated[
+    list[str] | None, typer.Argument(metavar="[ID]...", help="From `anp dlq list`, or their starts.")
+]
 ServiceOption = Annotated[str | None, typer.Option(help="Only those of this service.")]
 EventOption = Annotated[str | None, typer.Option(help="Only those with this topic, such as rows.parsed.")]
 DatasetOption = Annotated[str | None, typer.Option(help="Only those of this dataset.")]
@@ -70,10 +74,10 @@ async def list_letters(
 
 @app.command()
 @blocking
-async def show(letter_id: Annotated[UUID, typer.Argument(metavar="ID")], as_json: JsonOption = False) -> None:
+async def show(text: Annotated[str, typer.Argument(metavar="ID")], as_json: JsonOption = False) -> None:
     """Show a dead letter's errors, trace and message, and any decision on it."""
     async with database() as db:
-        [letter] = await _letters(db, [letter_id], settled=True)
+        [letter] = await _letters(db, [letter_id := await find_letter(db, text)], settled=True)
         body: bytes = await db.fetchval(sql.body, letter_id)
     text = body.decode(errors="backslashreplace")
     message: object = text
@@ -111,16 +115,19 @@ def _decision(kind: type[DeadLetterDecision], summary: str, default_reason: str)
             raise typer.BadParameter(f"Give {'--reason' if by.strip() else '--by NAME'}, for the record.")
         async with deciding(by, reason) as (db, signed):
             # The service says who settled a letter that is named, or answers a repeat as it did before.
-            letters = await _letters(db, ids, service, event, dataset, import_id, settled=bool(ids))
+            named = [await find_letter(db, each) for each in ids or ()]
+            letters = await _letters(db, named, service, event, dataset, import_id, settled=bool(ids))
             faults = []
             for name in sorted({letter["service"] for letter in letters if not dry_run}):
                 own = tuple(letter["letter_id"] for letter in letters if letter["service"] == name)
                 try:
-                    await ask(db, stores().broker_url, kind(service=name, letter_ids=own, **signed))
+                    answer = await ask(db, stores().broker_url, kind(service=name, letter_ids=own, **signed))
+                    print(printable(answer), file=sys.stderr)
                 except AnpError as error:  # One service that is down must not hold up the others' letters.
                     faults.append(str(error))
             if letters:
-                letters = await _letters(db, [letter["letter_id"] for letter in letters], settled=True)
+                now = await db.fetchval(sql.with_replays, [letter["letter_id"] for letter in letters])
+                letters = await _letters(db, now, settled=True)
         report(letters, (*COLUMNS[:4], "state"), as_json, "No waiting dead letter matches.")
         if dry_run and not as_json:
             print("This was a dry run. Nothing changed.")

@@ -19,3 +19,11 @@ ORDER BY died_at;
 
 -- name: body
 SELECT body FROM ops.dead_letters WHERE letter_id = $1;
+
+-- name: with_replays
+-- The replay of a discarded letter has a record of its own, which stands for it.
+SELECT array_agg(coalesce((
+    SELECT letter_id FROM ops.dead_letters
+    WHERE (service, message_id) = (l.service, l.message_id) AND l.state = 'discarded' AND died_at > l.died_at
+    ORDER BY died_at LIMIT 1
+), letter_id)) FROM ops.dead_letters AS l WHERE letter_id = ANY($1);

@@ -57,8 +57,8 @@ def _require_room(where: Stores, paths: Sequence[Path]) -> None:
     needed = where.min_free_bytes + sum(sizes) + max(sizes)
     if (free := disk.measure(where.blob_url, needed)).is_low:
         raise AnpError(
-            f"The disk has {free.free_bytes // MIB:,} MiB free, and this needs {needed // MIB:,}, of which "
-            f"ANP_MIN_FREE_BYTES keeps {where.min_free_bytes // MIB:,} spare. Nothing was imported. Free some room."
+            f"The disk of the blob or the temporary folder has {free.free_bytes // MIB:,} MiB free. These files need "
+            f"{needed // MIB:,} MiB, with what ANP_MIN_FREE_BYTES keeps spare. Nothing was imported. Free some room."
         )
 
 

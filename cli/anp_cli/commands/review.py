@@ -6,7 +6,7 @@ import typer
 
 from anp_cli.commands.imports import sql
 from anp_cli.decisions import ByOption, OverruleOption, ReasonOption, decide, deciding
-from anp_cli.lookup import find_import
+from anp_cli.lookup import find_reviewed
 from anp_cli.output import JsonOption, report
 from anp_cli.session import blocking, database
 from anp_contracts.messages.revisions import ApproveImport, RejectImport
@@ -42,7 +42,7 @@ async def approve(
 ) -> None:
     """Publish a held import, and those held only because of it. Also goes back to a file that is out or superseded."""
     async with deciding(by, reason) as (db, signed):
-        command = ApproveImport(import_id=await find_import(db, import_id), overrule=overrule, **signed)
+        command = ApproveImport(import_id=await find_reviewed(db, import_id), overrule=overrule, **signed)
         await decide(db, command, as_json)
 
 
@@ -53,4 +53,4 @@ async def reject(
 ) -> None:
     """Keep a held import out."""
     async with deciding(by, reason) as (db, signed):
-        await decide(db, RejectImport(import_id=await find_import(db, import_id), **signed), as_json)
+        await decide(db, RejectImport(import_id=await find_reviewed(db, import_id), **signed), as_json)

@@ -162,6 +162,12 @@ def notify() -> None:
     stores()
     if not (urls := NotifySettings().notify_urls):
         raise AnpError("Nobody is told of troubles yet. Try `anp config set ANP_NOTIFY_URL=URL`.")
-    for url in urls:
-        send(url, "anp-ingest: a test", "This is where you will hear that something needs a person.")
-    print("Sent.")
+    failed = False
+    for number, url in enumerate(urls, 1):
+        try:
+            send(url, "anp-ingest: a test", "This is where you will hear that something needs a person.")
+            print(f"Address {number}: sent.")
+        except AnpError as error:
+            failed = True
+            print(f"Address {number}: {error}")
+    raise typer.Exit(int(failed))

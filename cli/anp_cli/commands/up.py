@@ -70,7 +70,7 @@ def up(
         home = lifecycle.start(folder, settings, replicas=replicas, external=external, preferred_port=8000)
 
     offline = config.is_offline(settings)
-    if changed := sorted({name for name, _ in before.items() ^ kept.items() if name.startswith("ANP_")}):
+    if changed := sorted({name for name, _ in before.items() ^ kept.items()}):
         print(f"Kept from this shell: {', '.join(changed)}. See `anp config`.", file=sys.stderr)
     if environment.shares_broker_account(home):
         print(

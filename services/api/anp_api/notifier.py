@@ -33,7 +33,7 @@ LONGEST_WAIT_SECONDS = 3600
 """For the rest of a backfill."""
 BACKFILL_SPREAD = timedelta(minutes=5)
 """The imports of one backfill begin this close together, though it may have several runs."""
-UNTOLD = ("missing", "paused", "behind")
+UNTOLD = ("missing", "paused", "behind", "untold")
 """They follow from what a person did, or from a trouble that was told."""
 MOST_LISTED = 5
 """Of each kind, in a digest."""
@@ -101,7 +101,11 @@ class Notifier:
             ripe = await self._ripe_concerns(context)
             for address in awake if ripe else ():
                 async with address.backing_off():
-                    await self._tell_what_is_new(context, address, ripe)
+                    try:
+                        await self._tell_what_is_new(context, address, ripe)
+                    except AnpError as error:
+                        await context.pool.execute(sql.note_unreached, address.digest, str(error))
+                        raise
         except (*CONNECTION_ERRORS, asyncpg.DiskFullError):
             if self._seconds_known("database") >= PATIENCE_SECONDS["database"]:
                 await self._tell_of_database(context, awake)
@@ -148,6 +152,7 @@ class Notifier:
                 row["key"] for row in await db.fetch(sql.record, address.digest, [each.key for each in ripe])
             }
             if new := [each for each in ripe if each.key in keys]:
+                await db.execute(sql.note_reached, address.digest)
                 await db.execute(sql.be_the_operator)
                 totals = await db.fetchval(sql.totals, [each.started_at for each in new])
                 title, body = compose(new, totals, console.rstrip("/").removesuffix(ROOT) + ROOT)

@@ -27,3 +27,9 @@ DELETE FROM api.notified WHERE gone_at < now() - interval '1 hour' AND key <> AL
 -- name: record
 -- The rows go again if the message is not sent.
 INSERT INTO api.notified (address, key) SELECT $1, unnest($2::text[]) ON CONFLICT DO NOTHING RETURNING key;
+
+-- name: note_unreached
+INSERT INTO api.unreached VALUES ($1, $2) ON CONFLICT (address) DO UPDATE SET error = $2, failed_at = now();
+
+-- name: note_reached
+DELETE FROM api.unreached WHERE address = $1;

@@ -10,4 +10,11 @@ CREATE TABLE api.notified (
     PRIMARY KEY (address, key)
 );
 
+-- The addresses that refused their last message.
+CREATE TABLE api.unreached (
+    address text PRIMARY KEY,
+    error text NOT NULL,
+    failed_at timestamptz NOT NULL DEFAULT now()
+);
+
 -- migrate: rollback
