@@ -32,7 +32,7 @@ async def _works(home: Home) -> bool:
 
     try:
         await await_programs(home, ["epmd", "rabbitmq"], listens)
-        async with asyncio.timeout(3 * PROBE_SECONDS):
+        async with asyncio.timeout(PROBE_SECONDS + 10):
             await topology.declare(rabbitmq.admin_url(home))
         unblocked = await topology.probe(rabbitmq.admin_url(home), PROBE_SECONDS)
     except (AnpError, *topology.BROKER_ERRORS):
