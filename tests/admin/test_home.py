@@ -231,7 +231,7 @@ def test_a_damaged_broker_is_replaced_with_no_person_and_the_work_goes_on(second
     damage(rabbitmq.data_folder(second.home))
     supervisor.resume()
 
-    second.wait_for(lambda: rabbitmq.damaged_data(second.home).exists(), 180)
+    second.wait_for(second.home.damaged_broker_data.exists, 180)
     second.scale(resolver=1)
 
     second.wait_for(lambda: second.outcome(queued) == "published")

@@ -101,5 +101,9 @@ class Home:
             if (port := random.SystemRandom().choice(PORTS)) not in self.ports.values():
                 self.ports[name] = port
 
+    @property
+    def damaged_broker_data(self) -> Path:
+        return self.folder / "rabbitmq" / "damaged"
+
     def log(self, program: str) -> Path:
         return self.folder / "logs" / f"{program}.log"

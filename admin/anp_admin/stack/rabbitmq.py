@@ -32,10 +32,6 @@ def data_folder(home: Home) -> Path:
     return home.folder / "rabbitmq" / "data"
 
 
-def damaged_data(home: Home) -> Path:
-    return home.folder / "rabbitmq" / "damaged"
-
-
 def programs(home: Home) -> dict[str, Program]:
     prefix, folder = installed(), home.folder / "rabbitmq"
     folder.mkdir(mode=0o700, exist_ok=True)

@@ -49,7 +49,7 @@ async def revive_broker(home: Home) -> None:
 
     The services then find in the database what it had held for them. The caller holds the home's lock.
     """
-    supervisor, data, aside = Supervisor(home), rabbitmq.data_folder(home), rabbitmq.damaged_data(home)
+    supervisor, data, aside = Supervisor(home), rabbitmq.data_folder(home), home.damaged_broker_data
     for remedy in ("restart", "empty", None):
         if has_room(home) and await _works(home):
             return

@@ -1,4 +1,4 @@
-"""`anp status`, `anp dismiss` and `anp notify`."""
+"""`anp status`."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -9,20 +9,16 @@ import typer
 
 from anp_admin import OPERATOR_FILE, stack
 from anp_admin.stack.home import Home
-from anp_admin.stack.rabbitmq import damaged_data
-from anp_cli.decisions import ByOption, ReasonOption, decide, deciding
 from anp_cli.output import JsonOption, heading, print_fields, print_json, print_section, print_table
 from anp_cli.session import blocking, database, home_folder, stores
 from anp_contracts.errors import AnpError
-from anp_contracts.messages.concerns import Dismiss
 from anp_contracts.sizes import MIB
 from anp_contracts.vocabulary import SERVICES
 from anp_readmodel import concerns
 from anp_readmodel.concerns import KINDS, Concern
 from anp_readmodel.reports import Report
-from anp_readmodel.status import overview, troubles
+from anp_readmodel.status import overview
 from anp_runtime import disk
-from anp_runtime.notifications import NotifySettings, send
 from anp_runtime.settings import Environment
 
 
@@ -99,7 +95,7 @@ async def status(
 ) -> None:
     """Show health, freshness and what needs a person. Exits 1 if the database does not answer."""
     where, folder = stores(), home_folder()
-    known, aside = AddressSettings(_env_file=folder / OPERATOR_FILE), damaged_data(Home(folder))
+    known, aside = AddressSettings(_env_file=folder / OPERATOR_FILE), Home(folder).damaged_broker_data
     extras = {
         "database_url": known.reader_url,
         "api_url": known.api_url,
@@ -125,49 +121,3 @@ async def status(
         _print(found | extras)
     levels = {each.level for each in found["concerns"] if check}
     raise typer.Exit(1 if "unhealthy" in levels else 3 if "person" in levels else 0)
-
-
-def _meant(text: str, listed: Sequence[Concern]) -> list[Concern]:
-    text, allowed = text.strip().lower(), [each for each in listed if KINDS[each.kind].dismissible]
-    if whole_kind := [each for each in allowed if each.kind == text]:
-        return whole_kind
-    found = [each for each in allowed if text and each.id.startswith(text)]
-    if len(found) != 1:
-        problem = "More than one trouble" if found else "Nothing that can be dismissed"
-        raise AnpError(f"{problem} matches {text!r}. See `anp status`.")
-    return found
-
-
-@blocking
-async def dismiss(
-    names: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="ID...", help="From `anp status`, or a whole kind: failed, stale, missing, source."
-        ),
-    ],
-    by: ByOption,
-    reason: ReasonOption,
-    as_json: JsonOption = False,
-) -> None:
-    """Stop listing failed imports, old or missing prices, or a source that cannot be read."""
-    async with deciding(by, reason) as (db, signed):
-        found = await troubles(db)
-        keys = {each.key for name in names for each in _meant(name, found["concerns"] + found["dismissed"])}
-        await decide(db, Dismiss(keys=tuple(sorted(keys)), **signed), as_json)
-
-
-def notify() -> None:
-    """Send a test message from this machine to each address in ANP_NOTIFY_URL."""
-    stores()
-    if not (urls := NotifySettings().notify_urls):
-        raise AnpError("Nobody is told of troubles yet. Try `anp config set ANP_NOTIFY_URL=URL`.")
-    failed = False
-    for number, url in enumerate(urls, 1):
-        try:
-            send(url, "anp-ingest: a test", "This is where you will hear that something needs a person.")
-            print(f"Address {number}: sent.")
-        except AnpError as error:
-            failed = True
-            print(f"Address {number}: {error}")
-    raise typer.Exit(int(failed))
