@@ -22,7 +22,7 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file's tests stay together and in order. The slowest go first, so that both processes end together."""
+    """A file's tests stay together and in order. The slowest go first, so that all processes end together."""
     items.sort(key=lambda item: not any(part in item.nodeid.partition("::")[0] for part in SLOWEST))
     for item in items:
         item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))

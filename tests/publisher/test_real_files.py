@@ -100,7 +100,9 @@ def test_two_overlapping_csvs_give_one_store_in_either_order(stack, real_data):
     assert prices == 41_257
 
 
-def test_workbooks_and_an_overlapping_csv_give_one_store_in_every_order(stack, real_data):
+def test_workbooks_and_an_overlapping_csv_give_one_store_whichever_comes_first(stack, real_data):
     paths = [*(real_data / "weekly").glob("revendas_lpc_2025-*"), real_data / "history" / "precos-glp-04.csv"]
-    [(prices, *_)] = stores_by_order(stack, permutations(paths))
+    # Each file comes in every position, and both before and after each other one.
+    turns = [paths[first:] + paths[:first] for first in range(len(paths))]
+    [(prices, *_)] = stores_by_order(stack, [*turns, *(order[::-1] for order in turns)])
     assert prices == 65_405

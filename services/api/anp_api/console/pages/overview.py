@@ -35,9 +35,10 @@ async def overview(db: Connection, _visit: Visit) -> Facts:
         for uf, rows in week["states"].items():
             most[uf] = max(most[uf], rows)
     found = await status.overview(db)
+    dismissible = [each for each in found["concerns"] if KINDS[each.kind].dismissible]
     return found | {
         "KINDS": KINDS,
-        "dismissible": [each for each in found["concerns"] if KINDS[each.kind].dismissible][:PAGE_ROWS],
+        "dismissible": sorted(dismissible, key=lambda each: each.kind == "failed")[:PAGE_ROWS],
         "calendar": _calendar(weeks),
         "by_state": by_state,
         "most_by_state": most,
