@@ -18,6 +18,14 @@ def pytest_addoption(parser):
     parser.addoption("--without", default="", help="Services to leave out of the shared stack, with commas.")
     parser.addoption("--faults", type=int, default=13, help="How many faults the fault suite causes.")
     parser.addoption("--fault-seed", type=int, default=1, help="The seed of the fault suite's choices.")
+    parser.addoption(
+        "--sequences", type=int, default=1, help="How many seeds each test of random steps tries."
+    )
+
+
+def pytest_generate_tests(metafunc):
+    if "seed" in metafunc.fixturenames:
+        metafunc.parametrize("seed", range(metafunc.config.getoption("--sequences")))
 
 
 @pytest.hookimpl(tryfirst=True)

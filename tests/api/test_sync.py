@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from random import Random
 
 import httpx
-import pytest
 
 from anp_cli import generator as g
 from anp_contracts.errors import Refused
@@ -91,7 +90,6 @@ def take_a_step(stack, random, imports):
                 command(stack, RevokeLocation, **about)
 
 
-@pytest.mark.parametrize("seed", range(3))
 def test_apps_end_equal_to_the_store_whatever_happens_between_syncs_and_between_pages(api, stack, seed):
     random, imports = Random(seed), []
     eager, lazy = ([App(**filters) for filters in FILTERS] for _ in range(2))

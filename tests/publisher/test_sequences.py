@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from random import Random
 
-import pytest
-
 from anp_cli import generator as g
 from anp_contracts.errors import Refused
 from anp_contracts.messages.base import now
@@ -171,7 +169,6 @@ class Operators:
             }
 
 
-@pytest.mark.parametrize("seed", range(4))
 def test_the_rules_hold_after_every_step_of_a_random_sequence(stack, seed):
     operators, moved = Operators(stack, seed), 0
     for serial in range(70):

@@ -6,8 +6,6 @@ from dataclasses import replace
 from datetime import timedelta
 from random import Random
 
-import pytest
-
 from anp_cli import generator as g
 from anp_contracts.errors import Refused
 from anp_contracts.messages.base import now
@@ -47,7 +45,6 @@ def any_file(random):
     )()
 
 
-@pytest.mark.parametrize("seed", range(3))
 def test_after_any_step_the_tables_are_what_a_rebuild_gives(stack, seed):
     random, imports = Random(seed), []
     for serial in range(36):
