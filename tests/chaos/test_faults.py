@@ -27,6 +27,11 @@ VISIBLE = "SELECT revision_id, count(*), count(station_id), sum(price_milli) FRO
 LAST_CHANGE = "SELECT max(change_no) FROM official.changes"
 DECIDED = "SELECT count(*) FROM ops.imports WHERE outcome <> 'running'"
 PROGRESS = f"SELECT extract(epoch FROM clock_timestamp() - max(finished_at)), ({DECIDED}) FROM ops.steps"
+REMEMBER = """
+INSERT INTO runtime.inbox (service, message_id, topic, started_at, finished_at, refused)
+SELECT service, id, 'earlier', at, at, false
+FROM unnest($1::text[], $2::uuid[], $3::timestamptz[]) AS old (service, id, at)
+"""
 # What doubling would show in, though no public view might.
 TALLIES = """
 SELECT (SELECT count(*) FROM ops.observations) AS stored_prices,
@@ -117,6 +122,13 @@ def reading(stack):
     assert not errors
 
 
+def begin_round(stack):
+    """Empties the store, but for its record of handled messages: a broker that crashes may bring one back."""
+    handled = stack.sql("SELECT service, message_id, finished_at FROM runtime.inbox")
+    stack.wipe()
+    stack.sql(REMEMBER, *zip(*handled, strict=True))
+
+
 def recover(stack, shuffler, files):
     """Wait until every file is decided, every replica is well, and no copy of a message is left."""
 
@@ -164,11 +176,11 @@ def test_faults_lose_nothing_and_double_nothing(request, doomed, weeks):
 
     try:
         while ahead:
-            stack.wipe()
+            begin_round(stack)
             rounds, began, faults = rounds + 1, time.monotonic(), []
             discover() if rounds % 2 else stack.hand_over(*weeks.values())
             # Until a service has handled an operator's command, only the broker has it.
-            wait_for(lambda: stack.sql("SELECT FROM ops.steps"))
+            wait_for(lambda: stack.sql("SELECT FROM ops.steps WHERE topic <> 'earlier'"))
             with reading(stack) as seen:
                 while ahead:
                     # Most faults wait until the work moves again, and so meet every stage of it.
