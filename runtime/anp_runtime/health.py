@@ -36,6 +36,7 @@ class Health:
     replica_id: UUID = field(default_factory=uuid4)
     checks: dict[str, bool] = field(default_factory=lambda: {"database": False})
     queue_depth: int | None = None
+    _consumers: int | None = None
     _probing_since: float = math.inf
 
     @property
@@ -60,13 +61,14 @@ class Health:
                 if self._probing_since > time.monotonic() - ANSWER_SECONDS:
                     async with asyncio.timeout(ANSWER_SECONDS):
                         depth, consumers = await broker.inspect(work_queue(service))
+                        consumers = min(consumers, (await broker.inspect(dead_queue(service)))[1])
                     state = "ok"
                     metrics.QUEUE_DEPTH.labels(service).set(depth)
             except TimeoutError:
                 pass
             except Exception:
                 state = "down"
-        self.queue_depth, self.checks["consumer"] = depth, consumers > 0
+        self.queue_depth, self._consumers, self.checks["consumer"] = depth, consumers, consumers > 0
         metrics.BROKER_BLOCKED.labels(service).set(state == "blocked")
         return state
 
@@ -88,6 +90,7 @@ class Health:
                 self.in_hand,
                 broker,
                 *disk,
+                self._consumers,
                 timeout=5,
             )
             self.checks["database"] = True

@@ -82,10 +82,11 @@ WITH gone AS (
     DELETE FROM runtime.replicas WHERE service = $2 AND seen_at < now() - interval '1 hour' AND replica_id <> $1
 ), seen AS (
     INSERT INTO runtime.replicas (replica_id, service, host, pid, url, consuming, queue_depth,
-                                  in_hand, broker, free_bytes, disk_low)
-    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+                                  in_hand, broker, free_bytes, disk_low, consumers)
+    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
     ON CONFLICT (replica_id) DO UPDATE
-    SET (consuming, queue_depth, in_hand, broker, free_bytes, disk_low, seen_at) = ($6, $7, $8, $9, $10, $11, now())
+    SET (consuming, queue_depth, in_hand, broker, free_bytes, disk_low, consumers, seen_at)
+        = ($6, $7, $8, $9, $10, $11, $12, now())
 )
 SELECT (SELECT count(*) FROM runtime.dead_letters WHERE service = $2 AND state = 'dead') AS dead_letters,
        (SELECT coalesce(extract(epoch FROM now() - min(created_at)), 0)::float8

@@ -56,12 +56,13 @@ async def _prepare_database(home: Home) -> None:
 
 async def _prepare_broker(home: Home) -> None:
     if "broker" not in home.external:
-        return await repair.revive_broker(home)
+        await repair.revive_broker(home)
+        return
     url = environment.broker_url(home)
     if api := home.external.get("broker_api"):
         passwords = {account: home.password(account) for account in accounts.BROKER_ACCOUNTS}
         await accounts.create_on_broker(api, url, passwords)
-    return await topology.declare(url)
+    await topology.declare(url)
 
 
 async def _await_services(home: Home, consuming: bool = True) -> None:

@@ -44,15 +44,16 @@ async def _works(home: Home) -> bool:
     return True
 
 
-async def revive_broker(home: Home) -> None:
+async def revive_broker(home: Home, restart: bool = False) -> bool:
     """Returns once every queue takes messages. It restarts the broker if it must, and last of all empties it.
 
     The services then find in the database what it had held for them. The caller holds the home's lock.
+    With `restart`, it is restarted even if it takes messages. The answer says whether it was.
     """
     supervisor, data, aside = Supervisor(home), rabbitmq.data_folder(home), home.damaged_broker_data
     for remedy in ("restart", "empty", None):
-        if has_room(home) and await _works(home):
-            return
+        if has_room(home) and await _works(home) and not (restart and remedy == "restart"):
+            return remedy != "restart"
         if not has_room(home):
             raise BrokerFault(f"The disk of {home.folder} is full. Free some room, and the broker goes on.")
         if remedy is None:

@@ -14,10 +14,12 @@ from anp_contracts.messages.base import now
 from anp_runtime.database import CONNECTION_ERRORS, connect
 
 LOOK_SECONDS = 5
+PATIENCE_SECONDS = 40
+"""A broker that has just started can drop a request to consume, and the replica then waits for ever."""
 SUSPICION = """
-SELECT bool_or(NOT healthy OR service IN (
+SELECT bool_or(NOT healthy OR consumers < (SELECT count(*) FROM ops.replicas WHERE service = r.service) OR service IN (
     SELECT service FROM ops.outbox WHERE due_at IS NULL AND created_at < now() - interval '20 seconds'
-)) FROM ops.replicas
+)) FROM ops.replicas AS r
 """
 
 
@@ -31,24 +33,32 @@ async def _services_have_trouble(home: Home) -> bool:
     return False
 
 
-def _look_after_broker(folder: Path) -> None:
+def _look_after_broker(folder: Path, restart: bool) -> bool:
+    """Says whether the services had trouble that was left as it is, since the broker seems to work."""
     home = Home.load(folder)
-    if "broker" in home.external or not repair.has_room(home):
-        return
+    if (
+        "broker" in home.external
+        or not repair.has_room(home)
+        or not asyncio.run(_services_have_trouble(home))
+    ):
+        return False
     # Whoever has the lock is starting or stopping the stack.
-    if asyncio.run(_services_have_trouble(home)):
-        with suppress(BlockingIOError), exclusive(folder / "stack.lock", wait=False):
-            asyncio.run(repair.revive_broker(home))
+    with suppress(BlockingIOError), exclusive(folder / "stack.lock", wait=False):
+        return not asyncio.run(repair.revive_broker(home, restart))
+    return False
 
 
 def watch(folder: Path) -> None:
     """The programs know the home by its path. If it goes from there, they must stop or write beside it."""
-    looked, supervisor = time.monotonic(), Supervisor(Home.load(folder))
+    supervisor = Supervisor(Home.load(folder))
+    looked = well_at = time.monotonic()
     while folder.exists() and folder.samefile("."):
         if time.monotonic() > looked + LOOK_SECONDS:
             try:
-                _look_after_broker(folder)
+                if not _look_after_broker(folder, restart=time.monotonic() > well_at + PATIENCE_SECONDS):
+                    well_at = time.monotonic()
             except AnpError as error:
+                well_at = time.monotonic()
                 print(f"{now():%Y-%m-%d %H:%M:%S} UTC: {error}", file=sys.stderr)
             looked = time.monotonic()
         time.sleep(0.2)

@@ -34,6 +34,7 @@ UPDATE runtime.dead_letters SET follows_up = true WHERE topic ~ '^(revision[.](p
 
 TRUNCATE runtime.replicas;
 ALTER TABLE runtime.replicas
-    ADD in_hand uuid[] NOT NULL, ADD broker text, ADD free_bytes bigint NOT NULL, ADD disk_low boolean NOT NULL;
+    ADD in_hand uuid[] NOT NULL, ADD broker text, ADD free_bytes bigint NOT NULL, ADD disk_low boolean NOT NULL,
+    ADD consumers integer;
 
 -- migrate: rollback

@@ -7,7 +7,7 @@ CREATE OR REPLACE VIEW ops.outbox AS SELECT service, topic, created_at, due_at F
 
 -- A replica reports every two seconds.
 CREATE OR REPLACE VIEW ops.replicas AS
-SELECT service, host, pid, url, consuming AS healthy, queue_depth, seen_at, broker, free_bytes, disk_low
+SELECT service, host, pid, url, consuming AS healthy, queue_depth, seen_at, broker, free_bytes, disk_low, consumers
 FROM runtime.replicas WHERE seen_at > now() - interval '10 seconds';
 
 -- A service is `behind` while the last letter of a message that follows up a change is a discarded one.
