@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from anp_admin import settings
-from anp_admin.stack import config
+from anp_admin.stack import config, environment
 from anp_admin.stack.home import Home
 from anp_contracts.vocabulary import SERVICES
 from anp_runtime.settings import Environment
@@ -76,6 +76,13 @@ def test_a_released_home_keeps_the_settings_of_its_last_start_but_not_offline(tm
     last = {"ANP_OFFLINE": "1", "ANP_HOME": "elsewhere", "ANP_CONSOLE_PASSWORD": "changed"}
     Home(tmp_path, settings={"api": last}, blob_url="s3://bucket").save()
     assert config.saved(tmp_path) == {"ANP_CONSOLE_PASSWORD": "changed", "ANP_BLOB_URL": "s3://bucket"}
+
+
+def test_a_further_api_replica_links_to_the_homes_console(tmp_path):
+    home = Home(tmp_path, ports={"api": 8123, "postgres": 1, "rabbitmq": 2}, settings={"api": {}})
+    assert environment.service_env(home, "api", 2)["ANP_CONSOLE_URL"] == "http://127.0.0.1:8123"
+    home.settings["api"]["ANP_CONSOLE_URL"] = "https://anp.example"
+    assert environment.service_env(home, "api", 2)["ANP_CONSOLE_URL"] == "https://anp.example"
 
 
 def test_every_setting_of_a_service_is_known():

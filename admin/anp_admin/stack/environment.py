@@ -83,6 +83,7 @@ def service_env(home: Home, service: str, replica: int) -> dict[str, str]:
         port = home.ports["api"] if replica == 1 else 0
         env |= {"ANP_HTTP_PORT": str(port), "ANP_CONSOLE_PASSWORD": console_password(home)}
         if replica > 1:
+            env.setdefault("ANP_CONSOLE_URL", api_url(home))  # Its own port is no address for a link.
             env.pop("ANP_API_PUBLIC_PORT", None)
     return env
 
